@@ -1,0 +1,1 @@
+"""An executable specification of linear, polynomial and logistic regression."""

@@ -1,0 +1,1 @@
+"""Loading, binding and calling someone else's code."""

@@ -1,0 +1,71 @@
+"""What the binder knows of a target: an inventory of its definitions, and a way to run code beside them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One named parameter. `self`, `*args` and `**kwargs` are not listed."""
+
+    name: str
+    required: bool = True
+    default: Any = None  # None, a bool, a number or a string; any other default is `...`
+    positional_only: bool = False
+
+
+@dataclass(frozen=True)
+class Function:
+    """A function or method. The three sets include what it reaches through the target's other code."""
+
+    name: str
+    parameters: tuple[Parameter, ...]
+    location: str = ""  # "model.py:14"
+    uses: frozenset[str] = frozenset()  # every global and attribute name that its code mentions
+    variables: frozenset[str] = frozenset()  # module-level data that it reads, whether loaded or left out
+    attributes: frozenset[str] = frozenset()  # the data in `self.name` that it reads
+    returns: tuple[str, ...] = ()  # the source of each item of its last `return`: ("theta", "costs")
+    static: bool = False  # a method that can be called on the class
+    stub: bool = False  # its body is only `pass`, `...` or `raise NotImplementedError`
+
+
+@dataclass(frozen=True)
+class Class:
+    """A class, with its constructor's parameters and its methods, inherited and private ones included."""
+
+    name: str
+    parameters: tuple[Parameter, ...]
+    methods: Mapping[str, Function]
+    location: str = ""
+    bases: tuple[str, ...] = ()  # the names of all its ancestors
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """Everything that a target defines."""
+
+    functions: Mapping[str, Function] = field(default_factory=dict)
+    classes: Mapping[str, Class] = field(default_factory=dict)
+    selected: str | None = None  # the Name of "target:Name"; the other definitions are only its context
+    libraries: frozenset[str] = frozenset()  # top-level packages that its source imports: "torch", "jax"
+    left_out: tuple[str, ...] = ()  # "lines 40-52: driver code", "line 3: import seaborn (not installed)"
+
+
+class Host(Protocol):
+    """A loaded target."""
+
+    inventory: Inventory
+
+    def run(self, code: str, variables: Mapping[str, Any], *, seed: int = 0, patience: float = 1) -> Any:
+        """Execute `code` and return what it assigns to `result`, as plain data (None if it assigns nothing).
+
+        The code sees `target`, whose attributes are the inventory's names, `np`, `describe`, its own copies
+        of `variables`, and the names that earlier calls assigned. The global random generators are seeded
+        with `seed` first. `patience` multiplies the time limit.
+
+        Raises `Raised`, `Unwritten`, `Stopped`, or `Undecided` if the code needs something left out.
+        """
+
+    def close(self) -> None:
+        """Release the target and any process that it runs in."""
