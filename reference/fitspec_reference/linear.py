@@ -46,7 +46,7 @@ def least_squares(X: ArrayLike, y: ArrayLike) -> Floats:
     X = X / scale
     U, s, Vt = np.linalg.svd(X, full_matrices=False)
     keep = s > s[0] * np.finfo(float).eps * max(X.shape)
-    B = Vt[keep].T / s[keep]
+    B = Vt[keep].T / s[keep] * X.any(axis=0)[:, None]
     theta = B @ (y @ U)[keep]
     for _ in range(3):
         theta += B @ (normal_residual(theta, X, y) @ B)

@@ -30,12 +30,16 @@ def train_validation_test_split(
 
 
 def cross_validation_scores(X: ArrayLike, y: ArrayLike, degree: int, k: int) -> Floats:
-    """For each fold of `kfold`, the mean squared error on it of a polynomial fitted to the other folds."""
+    """For each fold of `kfold`, the mean squared error on it of a polynomial fitted to the other folds.
+
+    X is centred on the training rows. The polynomials stay the same, and high powers lose far fewer digits.
+    """
     X, y = check.data(X, y)
     scores = []
     for train, test in kfold(len(y), k):
-        theta = polynomial_fit(X[train], y[train], degree)
-        scores.append(mean_squared_error(y[test], polynomial_predict(theta, X[test], degree)))
+        centred = X - X[train].mean(axis=0)
+        theta = polynomial_fit(centred[train], y[train], degree)
+        scores.append(mean_squared_error(y[test], polynomial_predict(theta, centred[test], degree)))
     return np.array(scores)
 
 
