@@ -23,3 +23,7 @@ class Stopped(Undecided):
 
 class Inapplicable(Exception):
     """A clause does not apply to this target. The message says why."""
+
+
+class Misuse(ValueError):
+    """An option names something that does not exist."""
