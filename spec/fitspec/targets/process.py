@@ -1,0 +1,73 @@
+"""A Python target that runs in a process of its own."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Mapping
+from typing import Any
+
+from fitspec.errors import Raised, Stopped, Undecided, Unloadable
+from fitspec.targets.child import LEAST_TIME_TO_START, Child
+from fitspec.targets.host import Inventory
+
+_ENVIRONMENT = {"MPLBACKEND": "module://fitspec.targets.headless", "PYTHONHASHSEED": "0"}
+
+
+class ProcessHost:
+    """Starts loading `spec` in a worker and returns at once. A worker that was stopped is started again."""
+
+    def __init__(self, spec: str, timeout: float = 20) -> None:
+        self._spec, self._timeout, self._cwd = spec, timeout, os.getcwd()
+        self._start()
+
+    @property
+    def inventory(self) -> Inventory:
+        """Wait for the target to load. Raises `Unloadable`."""
+        if self._loaded is None:
+            try:
+                self._loaded = self._ask(None, max(self._timeout, LEAST_TIME_TO_START))
+            except Unloadable as error:
+                self._loaded = error
+            except (Raised, Stopped) as error:
+                self._loaded = Unloadable(f"while loading, it {error}")
+        if isinstance(self._loaded, Unloadable):
+            self.close()
+            raise self._loaded
+        return self._loaded
+
+    def run(self, code: str, variables: Mapping[str, Any], *, seed: int = 0, patience: float = 1) -> Any:
+        """See `Host.run`."""
+        if self._child.closed:
+            self.close()
+            self._start()
+            try:
+                _ = self.inventory
+            except Unloadable as error:
+                raise Undecided(f"the target could not be loaded again: {error}") from None
+        _ = self.inventory
+        return self._ask((code, dict(variables), seed), self._timeout * patience)
+
+    def close(self) -> None:
+        """See `Host.close`."""
+        self._child.close()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def _start(self) -> None:
+        self._loaded: Inventory | Unloadable | None = None
+        self._scratch = tempfile.mkdtemp(prefix="fitspec-")
+        command = [sys.executable, "-P", "-m", "fitspec.targets.worker", self._spec, self._scratch]
+        self._child = Child(command, self._cwd, os.environ | _ENVIRONMENT, self._scratch)
+
+    def _ask(self, request: Any, seconds: float) -> Any:
+        from fitspec.targets import wire  # imports NumPy, which can wait until the worker has started
+
+        with self._child.exchange(seconds):
+            if request is not None:
+                wire.send(self._child.requests, request)
+            reply = wire.receive(self._child.replies)
+        if isinstance(reply, Stopped):
+            self.close()
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
