@@ -8,6 +8,9 @@ from numpy.typing import ArrayLike
 from . import _checks as check
 from ._accurate import exact_offset, normal_residual, power_of_two_above
 from ._checks import Floats
+from ._fast import column_range, fewer_rows, solve_by_gram
+
+MAX_REFINEMENTS = 4
 
 
 def linear_predict(theta: ArrayLike, X: ArrayLike) -> Floats:
@@ -38,19 +41,20 @@ def linear_descent(theta: ArrayLike, X: ArrayLike, y: ArrayLike, learning_rate: 
 def least_squares(X: ArrayLike, y: ArrayLike) -> Floats:
     """A θ that minimises ‖Xθ − y‖, and so solves XᵀXθ = Xᵀy.
 
-    With X = USVᵀ, θ = VS⁻¹Uᵀy. Newton steps θ ← θ + VS⁻²VᵀXᵀ(y − Xθ) then remove its rounding error.
-    Columns are scaled first, so that their units do not decide which singular values count as zero.
+    With X = USVᵀ and B = VS⁻¹, θ = BUᵀy. Newton steps θ ← θ + BBᵀXᵀ(y − Xθ) then remove its rounding error.
+    The columns are scaled first, so that their units do not decide which singular values count as zero.
     """
     X, y = check.data(X, y)
-    scale = power_of_two_above(np.abs(X).max(axis=0))
+    size = np.abs(column_range(X)).max(axis=0)
+    scale = power_of_two_above(size)
     X = X / scale
-    U, s, Vt = np.linalg.svd(X, full_matrices=False)
-    keep = s > s[0] * np.finfo(float).eps * max(X.shape)
-    B = Vt[keep].T / s[keep] * X.any(axis=0)[:, None]
-    theta = B @ (y @ U)[keep]
-    for _ in range(3):
-        theta += B @ (normal_residual(theta, X, y) @ B)
-    return theta / scale
+    theta, B = solve_by_gram(X, y) or _solve_by_svd(X, y)
+    for _ in range(MAX_REFINEMENTS):
+        step = B @ (normal_residual(theta, X, y) @ B)
+        theta += step
+        if np.abs(step).max() <= 1e-10 * np.abs(theta).max():
+            break
+    return np.where(size > 0, theta / scale, 0.0)
 
 
 class LinearRegression:
@@ -59,7 +63,9 @@ class LinearRegression:
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         X, y = check.data(X, y)
         offset = exact_offset(X)
-        theta = least_squares(np.column_stack([np.ones(len(X)), X - offset]), y)
+        design = np.column_stack([np.ones(len(X)), X])
+        design -= np.append(0, offset)
+        theta = least_squares(design, y)
         self.coef_ = theta[1:]
         self.intercept_ = float(theta[0] - offset @ self.coef_)
         return self
@@ -75,3 +81,12 @@ def _loss(theta: Floats, X: Floats, y: Floats) -> float:
 
 def _gradient(theta: Floats, X: Floats, y: Floats) -> Floats:
     return X.T @ (X @ theta - y) / len(y)
+
+
+def _solve_by_svd(X: Floats, y: Floats) -> tuple[Floats, Floats]:
+    noise = np.finfo(float).eps * (min(X.shape) + np.sqrt(max(X.shape)))
+    X, y = fewer_rows(X, y)
+    U, s, Vt = np.linalg.svd(X, full_matrices=False)
+    keep = s > noise * s[0]
+    B = Vt[keep].T / s[keep]
+    return B @ (y @ U)[keep], B
