@@ -13,4 +13,5 @@ class Options:
     only: tuple[str, ...] = ()  # clause ids, prefixes or glob patterns
     set: Mapping[str, Any] = field(default_factory=dict)  # constructor or keyword arguments
     bind: Mapping[str, str] = field(default_factory=dict)  # operation: the target's name for it
+    unshrunk: frozenset[str] = frozenset()  # ids of clauses whose failures need no small counterexample
     timeout: float = 20.0

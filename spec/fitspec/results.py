@@ -52,6 +52,7 @@ class Report:
     left_out: tuple[str, ...] = ()
     error: str | None = None  # why the target could not be loaded
     strict: bool = False
+    pictures: dict[str, Any] = field(default_factory=dict)  # the numbers behind the HTML report's plots
 
     @property
     def verdict(self) -> Verdict:

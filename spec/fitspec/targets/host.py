@@ -13,6 +13,7 @@ class Parameter:
     required: bool = True
     default: Any = None  # None, a bool, a number or a string; any other default is `...`
     positional_only: bool = False
+    keyword_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Function:
     variables: frozenset[str] = frozenset()  # module-level data that it reads, whether loaded or left out
     attributes: frozenset[str] = frozenset()  # the data in `self.name` that it reads
     returns: tuple[str, ...] = ()  # the source of each item of its last `return`: ("theta", "costs")
+    loops: bool = False  # it has a `for` or `while` statement of its own
     static: bool = False  # a method that can be called on the class
     stub: bool = False  # its body is only `pass`, `...` or `raise NotImplementedError`
 

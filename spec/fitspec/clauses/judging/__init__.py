@@ -1,0 +1,1 @@
+"""The reasoning that clauses of several chapters share."""

@@ -1,0 +1,156 @@
+"""One tiny step shows the gradient that a trainer really uses, and what it multiplies it by."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fitspec.clauses.registry import Violation
+from fitspec.errors import Inapplicable, Raised
+from fitspec.oracles.families import LINEAR, Array, Family, with_ones
+from fitspec.targets.estimator import Estimator, Model, gentle
+
+SHAPES = ((3, 1), (5, 2), (7, 3), (41, 4))  # odd counts, so that no fixed batch size divides them
+
+
+@dataclass(frozen=True)
+class Step:
+    model: Model
+    start: Array
+    move: Array  # per step and per unit of rate
+    gradient: Array  # of the mean loss, at the start
+
+
+def data(family: Family, m: int, n: int, other: bool = False) -> tuple[Array, Array]:
+    """Small whole numbers with no zero in the gradient. The `other` set shares only its shape with the first."""
+    rng = np.random.default_rng([m, n, other])
+    X = np.arange(m)[:, None] * np.arange(1, n + 1) % 4 + 0.0
+    y = np.resize([1.0, 3, 4, 2], m) if family is LINEAR else (np.arange(m) % 4 > 0).astype(int)
+    if other:
+        X = X + rng.integers(0, 3, (m, n)) / 2 + 1
+        y = y + rng.integers(1, 4, m) if family is LINEAR else np.roll(y, 1)
+    return X, y
+
+
+def is_single(estimator: Estimator) -> bool:
+    """Whether it computes in float32."""
+    if "single" not in estimator.memo:
+        X, y = data(estimator.family, 7, 1 if estimator.shape.width else 3, other=True)
+        model = estimator.fit(X, y, **gentle(estimator.family, X))
+        exposed = (
+            model.coefficients if estimator.coefficients and not estimator.coefficients.rescaled else None
+        )
+        values = (
+            [exposed]
+            if exposed is not None
+            else [model.ask(kind, X) for kind in estimator.queries if kind != "label"]
+        )
+        estimator.memo["single"] = any(np.all(v == v.astype(np.float32)) and np.any(v) for v in values)
+    return estimator.memo["single"]
+
+
+def slack(estimator: Estimator) -> float:
+    """The relative error of a step: the rounding of θ, and an epoch of SGD's terms in the rate squared."""
+    return 3e-2 if is_single(estimator) else 1e-3
+
+
+def take(estimator: Estimator, X: Array, y: Array, steps: int = 1) -> Step:
+    """Two tiny rates give the direction and, by extrapolation, the starting point."""
+    if not {"rate", "steps"} <= set(estimator.knobs):
+        raise Inapplicable("its step size and count cannot be set")
+    rate = 2.0 ** (-14 if is_single(estimator) else -24)
+    count = estimator.fewest_steps
+    knobs: dict[str, Any] = {
+        "steps": steps * count,
+        "penalty": 0.0,
+        "batch": len(X),
+        "tolerance": 1e-30,
+        "patience": 1000,
+    }
+    twice, once = (estimator.fit(X, y, rate=times * rate / count, **knobs) for times in (2, 1))
+    start = 2 * once.theta - twice.theta
+    return Step(
+        once, start, (once.theta - twice.theta) / rate, estimator.family.gradient(start, with_ones(X), y)
+    )
+
+
+def multiples(estimator: Estimator, m: int, n: int) -> tuple[Step, Array] | None:
+    """The step, and its ratio to the gradient in each component; None if those ratios depend on the data.
+
+    Adam, clipping or scaling inside the fit all turn the step away from the gradient without being wrong.
+    """
+    if ("step", m, n) not in estimator.memo:
+        try:
+            first, second = (take(estimator, *data(estimator.family, m, n, other)) for other in (False, True))
+        except Raised:
+            found = None
+        else:
+            ratios = second.move / second.gradient
+            miss = np.abs(first.move - ratios * first.gradient).max()
+            found = (
+                (first, ratios)
+                if first.move.any() and miss <= slack(estimator) * np.abs(first.move).max()
+                else None
+            )
+        estimator.memo["step", m, n] = found
+    return estimator.memo["step", m, n]
+
+
+def conventions(family: Family) -> list[tuple[float, bool]]:
+    """A factor, and whether the gradient is summed."""
+    return [(1, False), (2, False), (1, True), (2, True)] + [(0.5, False)] * (family is not LINEAR)
+
+
+def along(estimator: Estimator) -> list[tuple[Step, Array]]:
+    """The steps that go along the gradient, smallest problem first."""
+    shapes = [(m, 1 if estimator.shape.width else n) for m, n in SHAPES]
+    found = [multiples(estimator, *shape) for shape in shapes]
+    if not all(found[1:3]):
+        raise Inapplicable(
+            "its step is not a fixed multiple of the gradient, which proves nothing either way"
+        )
+    return [step for step in found if step]
+
+
+def multiple(estimator: Estimator, m: int) -> float | None:
+    """By how much it multiplies the mean gradient on m rows, if that is known."""
+    try:
+        (few, few_ratios), *_, (many, many_ratios) = along(estimator)
+    except Inapplicable:
+        return None
+    small, large = np.abs(few_ratios).max(), np.abs(many_ratios).max()
+    growth = np.log(large / small) / np.log(len(many.model.X) / len(few.model.X))
+    return float(large * (m / len(many.model.X)) ** np.round(growth))
+
+
+def check(estimator: Estimator) -> None:
+    steps = along(estimator)
+
+    def misses(convention: tuple[float, bool], step: Step, move: Array) -> tuple[float, Array]:
+        factor, summed = convention
+        expected = factor * (len(step.model.X) if summed else 1) * step.gradient
+        expected[0] *= abs(move[0]) > 1e-6 * np.abs(move).max()  # an intercept may be absent
+        return float(np.linalg.norm(move - expected) / np.linalg.norm(expected)), expected
+
+    def nearest(moves: list[Array]) -> tuple[tuple[float, bool], list[Step]]:
+        pairs = list(zip((step for step, _ in steps), moves, strict=True))
+        best = min(
+            conventions(estimator.family), key=lambda c: sum(np.log1p(misses(c, *pair)[0]) for pair in pairs)
+        )
+        return best, [step for step, move in pairs if misses(best, step, move)[0] > 3 * slack(estimator)]
+
+    convention, wrong = nearest([step.move for step, _ in steps])
+    if not wrong:
+        return
+    # The count may start at 0 or at 1, and a schedule or momentum changes the multiple from step to step.
+    seconds = [take(estimator, step.model.X, step.model.y, steps=2).move - step.move for step, _ in steps]
+    if not nearest(seconds)[1]:
+        return
+    first = steps[0][0].move
+    if seconds[0].any() and np.abs(seconds[0] - first).max() > 3 * slack(estimator) * np.abs(first).max():
+        raise Inapplicable("its multiple of the gradient changes from step to step")
+    step = wrong[0]
+    step.model.show()
+    expected = misses(convention, step, step.move)[1]
+    details = {"X": step.model.X, "y": step.model.y, "start": np.round(step.start, 6) + 0.0}
+    raise Violation("one step, divided by the rate (intercept first)", -step.move, -expected, **details)

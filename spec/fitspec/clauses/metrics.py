@@ -1,0 +1,152 @@
+"""Metrics: accuracy, squared error, the confusion matrix and the classification report."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from fitspec.clauses.judging import peers
+from fitspec.clauses.registry import Violation, assert_within, must, should
+from fitspec.errors import Undecided
+from fitspec.oracles import bounds, counting
+from fitspec.oracles.families import Array
+from fitspec.strategies import listed, samples
+from fitspec.targets.bound import Function, numbers
+
+RATIO = 16 * bounds.SINGLE
+NOTHING_FOUND = listed(
+    {"y_true": np.array([1, 0]), "y_pred": np.array([0, 0])},
+    {"y_true": np.array([0, 0]), "y_pred": np.array([0, 1])},
+)
+
+
+@must("metrics.accuracy.matches-formula", "accuracy", samples.labels(5))
+def accuracy_matches_formula(accuracy: Function, y_true: Array, y_pred: Array) -> None:
+    """Accuracy is the share of rows whose label is predicted.
+
+    Read it beside the share of the commonest class, which always guessing that class would score.
+    """
+    assert_within(accuracy(y_true, y_pred), np.mean(y_true == y_pred), RATIO)
+
+
+@must("metrics.mse.matches-formula", "mean_squared_error", samples.values)
+def mse_matches_formula(mse: Function, y_true: Array, y_pred: Array) -> None:
+    r"""The mean squared error is the mean of the squared differences.
+
+    $$\frac{1}{m} \sum_i (y_i - p_i)^2$$
+
+    It is twice the training loss, whose half is there only to simplify the gradient.
+    """
+    tolerance = (len(y_true) + 8) * bounds.SINGLE * np.mean((np.abs(y_true) + np.abs(y_pred)) ** 2)
+    assert_within(mse(y_true, y_pred), np.mean((y_true - y_pred) ** 2), tolerance)
+
+
+@must("metrics.confusion.counts-pairs", "confusion_matrix", samples.labels(5))
+def confusion_counts_pairs(confusion: Function, y_true: Array, y_pred: Array) -> None:
+    """Entry (i, j) counts the rows whose true label is the i-th and whose predicted label is the j-th.
+
+    The labels are all those that occur on either side, in order. Transposed, it swaps precision and recall.
+    """
+    assert_within(confusion(y_true, y_pred), counting.confusion(y_true, y_pred), 0)
+
+
+def _check_score(score: Function, y_true: Array, y_pred: Array) -> None:
+    expected = counting.scores(y_true, y_pred, 1)[score.operation.replace("_", "-")]
+    # Under another name, a small constant may guard the denominator.
+    assert_within(score(y_true, y_pred), expected, RATIO if score.strict else 1e-4)
+
+
+@must("metrics.precision.matches-formula", "precision", samples.labels(2))
+def precision_matches_formula(precision: Function, y_true: Array, y_pred: Array) -> None:
+    """Precision is the share of predicted positives that are true.
+
+    $$TP / (TP + FP)$$
+
+    It says how far a "yes" can be trusted.
+    """
+    _check_score(precision, y_true, y_pred)
+
+
+@must("metrics.recall.matches-formula", "recall", samples.labels(2))
+def recall_matches_formula(recall: Function, y_true: Array, y_pred: Array) -> None:
+    """Recall is the share of true positives that are predicted.
+
+    $$TP / (TP + FN)$$
+
+    It exposes a classifier that scores well by always saying "no".
+    """
+    _check_score(recall, y_true, y_pred)
+
+
+@must("metrics.f1.matches-formula", "f1_score", samples.labels(2))
+def f1_matches_formula(f1: Function, y_true: Array, y_pred: Array) -> None:
+    """F1 is the harmonic mean of precision and recall.
+
+    $$2 TP / (2 TP + FP + FN)$$
+
+    Unlike their average, it is low whenever either is.
+    """
+    _check_score(f1, y_true, y_pred)
+
+
+@should("metrics.f1.nothing-to-count", "f1_score", NOTHING_FOUND)
+@should("metrics.recall.nothing-to-count", "recall", NOTHING_FOUND)
+@should("metrics.precision.nothing-to-count", "precision", NOTHING_FOUND)
+def score_survives_nothing_to_count(score: Function, y_true: Array, y_pred: Array) -> None:
+    """With no positives to count, the score is 0.
+
+    An untrained classifier often predicts no positives at all, and 0/0 should not end the run.
+    """
+    _check_score(score, y_true, y_pred)
+
+
+def _check_report(report: Any, expected: Mapping[str, Any]) -> None:
+    if isinstance(report, str):
+        raise Undecided("the report is text; make it return a dictionary, as with --set output_dict=True")
+    rows = {str(key): row for key, row in report.items()} if isinstance(report, dict) else {}
+    for name, row in expected.items():
+        for column, value in row.items():
+            if not isinstance(rows.get(name), dict) or column not in rows[name]:
+                raise Violation(f"the report has no [{name!r}][{column!r}]", report, expected)
+            assert_within(numbers(rows[name][column]), value, RATIO, f"{column} of {name}")
+
+
+def _by_class(y_true: Array, y_pred: Array) -> dict[str, dict[str, float]]:
+    return {str(label): counting.scores(y_true, y_pred, label) for label in np.union1d(y_true, y_pred)}
+
+
+@must("metrics.report.scores-each-class", "classification_report", samples.labels(5))
+def report_scores_each_class(report: Function, y_true: Array, y_pred: Array) -> None:
+    """For each label, the report gives `precision`, `recall`, `f1-score` and `support`, with that label as the positive.
+
+    The support counts true rows, not predicted ones. A ratio with nothing to count is 0.
+    """
+    _check_report(report(y_true, y_pred), _by_class(y_true, y_pred))
+
+
+@must("metrics.report.averages-the-classes", "classification_report", samples.labels(5))
+def report_averages_the_classes(report: Function, y_true: Array, y_pred: Array) -> None:
+    """`macro avg` weighs the classes equally, and `weighted avg` by their support.
+
+    The two differ most when a rare class is handled badly. Each averages the classes' own F1 scores.
+    """
+    rows = list(_by_class(y_true, y_pred).values())
+    expected = {
+        name: {key: np.average([row[key] for row in rows], weights=weights) for key in rows[0]}
+        | {"support": len(y_true)}
+        for name, weights in (("macro avg", None), ("weighted avg", [row["support"] for row in rows]))
+    }
+    got = report(y_true, y_pred)
+    _check_report(got, expected)
+    if "accuracy" in got:
+        assert_within(numbers(got["accuracy"]), np.mean(y_true == y_pred), RATIO, "accuracy")
+
+
+@must("metrics.report.matches-scikit-learn", "classification_report", samples.labels(5), full=True)
+def report_matches_scikit_learn(report: Function, y_true: Array, y_pred: Array) -> None:
+    """The report holds the numbers of scikit-learn's, under the same keys.
+
+    Code that reads one can then read the other.
+    """
+    theirs = peers.classification_report(y_true, y_pred)
+    _check_report(report(y_true, y_pred), {name: row for name, row in theirs.items() if name != "accuracy"})

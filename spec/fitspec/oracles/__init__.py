@@ -1,0 +1,1 @@
+"""What is true: formulas, JAX autodiff, finite differences, exact arithmetic and error bounds."""

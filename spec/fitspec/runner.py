@@ -1,0 +1,201 @@
+"""Checks one target: binds its definitions, runs the clauses on them, and gathers the report."""
+
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from fitspec import causes
+from fitspec.clauses import CLAUSES, Clause, select
+from fitspec.errors import Inapplicable, Stopped, Undecided, Unloadable, Unwritten
+from fitspec.options import Options
+from fitspec.reproduction import plain, snippet
+from fitspec.results import Binding, Report, Result, Status
+from fitspec.search import Failure, search
+from fitspec.targets.binding.binder import Binder
+from fitspec.targets.bound import Bound
+from fitspec.targets.estimator import Estimator
+from fitspec.targets.host import Host
+
+FULL_EFFORT = 4  # times as many examples
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A clause's outcome on one bound operation. With no status, the clause does not apply."""
+
+    clause: Clause
+    bound: Bound
+    status: Status | None
+    message: str = ""
+    failure: Failure | None = None
+
+
+class Session:
+    """One loaded target. Each clause runs at most once on each of its operations."""
+
+    def __init__(self, name: str, host: Host, options: Options) -> None:
+        self.name, self.host, self.options = name, host, options
+        self._findings: dict[tuple[str, Bound], Finding] = {}
+        self._stopped: dict[Bound, str] = {}
+
+    @cached_property
+    def binder(self) -> Binder:
+        with np.errstate(all="ignore"):
+            binder = Binder(self.host, self.options)
+            binder.bound[:] = [self._settle(bound) for bound in binder.bound]
+        for bound in binder.bound:
+            bound.peers = binder.bound
+        return binder
+
+    def _settle(self, first: Bound) -> Bound:
+        """Correct code gives wrong numbers in the wrong layout, so a trainer that fails gets to try its others."""
+        if not isinstance(first, Estimator) or first.doubt:
+            return first
+
+        def troubles(bound: Bound, ending: str = "") -> bool:
+            clauses = [
+                c for c in CLAUSES.values() if c.operation == bound.operation and c.id.endswith(ending)
+            ]
+            quick = (c for c in clauses if c.level == "MUST" and not c.full)
+            return any(self.find(clause, bound).status in ("fail", "undecided") for clause in quick)
+
+        best = first
+        if troubles(first) and first not in self._stopped:
+            try:
+                for other in first.alternatives:
+                    assert isinstance(other, Estimator)
+                    if len(other.queries) < len(first.queries) or (first.history and not other.history):
+                        continue
+                    if not troubles(other, "reaches-optimum"):
+                        if not troubles(other):
+                            return other
+                        best = other if troubles(best, "reaches-optimum") else best
+            except Undecided:
+                pass
+        return best
+
+    def find(self, clause: Clause, bound: Bound) -> Finding:
+        if (clause.id, bound) not in self._findings:
+            self._findings[clause.id, bound] = self._run(clause, bound)
+        return self._findings[clause.id, bound]
+
+    def _run(self, clause: Clause, bound: Bound) -> Finding:
+        if reason := bound.doubt or self._stopped.get(bound):
+            return Finding(clause, bound, "undecided", reason)
+        repeated = clause.follows is None and any(
+            f.failure for (_, b), f in self._findings.items() if b is bound
+        )
+        shrink = not repeated and clause.id not in self.options.unshrunk
+        try:
+            outcome = search(
+                clause, bound, self.options.seed, FULL_EFFORT if self.options.full else 1, shrink
+            )
+        except Inapplicable as reason:
+            return Finding(clause, bound, None, str(reason))
+        except Unwritten as error:
+            return Finding(clause, bound, "absent", str(error))
+        except Stopped as error:
+            if clause.level == "MUST":  # waiting again for each of its other clauses would tell nothing new
+                self._stopped[bound] = str(error)
+            return Finding(clause, bound, "undecided", str(error))
+        except Undecided as error:
+            return Finding(clause, bound, "undecided", str(error))
+        except Exception as error:
+            return Finding(clause, bound, "undecided", _defect(error))
+        if isinstance(outcome, Failure):
+            return Finding(
+                clause,
+                bound,
+                "fail" if clause.level == "MUST" else "fragile",
+                outcome.violation.what,
+                outcome,
+            )
+        return Finding(clause, bound, "pass", outcome or "")
+
+    def clauses(self) -> list[Clause]:
+        """Those that the options ask for. Naming a clause in full runs it even in a quick check."""
+        options = self.options
+        chosen = select(options.only)
+        quick = [c for c in chosen if options.full or not c.full or c.id in options.only]
+        return quick or chosen
+
+    def report(
+        self, clauses: list[Clause] | None = None, progress: Callable[[int, int, str], None] | None = None
+    ) -> Report:
+        clauses = self.clauses() if clauses is None else clauses
+        try:
+            inventory = self.host.inventory
+        except Unloadable as error:
+            return Report(self.name, error=str(error))
+        bound = self.binder.bound
+        order = {id: position for position, id in enumerate(CLAUSES)}
+        work = [
+            (c, b)
+            for b in bound
+            for c in sorted(clauses, key=lambda c: order[c.id])
+            if c.operation == b.operation
+        ]
+        findings = []
+        for done, (clause, operation) in enumerate(work):
+            if progress:
+                progress(done, len(work), clause.id)
+            findings.append(self.find(clause, operation))
+        explained = causes.explain(self, [finding for finding in findings if finding.failure])
+        results, inapplicable = [], {}
+        for clause in clauses:
+            own = [finding for finding in findings if finding.clause is clause]
+            ran = [replace(_result(f), **explained.get((clause.id, f.bound), {})) for f in own if f.status]
+            if own and not ran:
+                inapplicable[clause.id] = own[0].message
+            else:
+                troubled = sorted(
+                    (r for r in ran if r.status not in ("pass", "absent")), key=lambda r: r.status
+                )
+                passed = [r for r in ran if r.status == "pass"]
+                results += troubled or passed[:1] or ran[:1] or [Result(clause.id, "absent", clause.level)]
+        written = {f.bound for f in findings if f.status != "absent"}
+        return Report(
+            self.name,
+            tuple(results),
+            inapplicable,
+            tuple(_binding(b) for b in bound if b in written),
+            self.binder.unchecked
+            | {f.bound.name: "it is not written yet" for f in findings if f.bound not in written},
+            inventory.left_out,
+            strict=self.options.strict,
+        )
+
+
+def _defect(error: Exception) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"a defect in fitspec, not in the target: {error!r} in {frame.name}, line {frame.lineno}"
+
+
+def _result(finding: Finding) -> Result:
+    clause, bound, failure = finding.clause, finding.bound, finding.failure
+    assert finding.status
+    result = Result(clause.id, finding.status, clause.level, finding.message, bound.subject, bound.location)
+    if failure is None:
+        return result
+    violation = failure.violation
+    return replace(
+        result,
+        counterexample=plain(failure.case | violation.inputs),
+        got=plain(violation.got),
+        expected=plain(violation.expected),
+        reproduction=snippet(failure.call),
+    )
+
+
+def _binding(bound: Bound) -> Binding:
+    lines = [line for line in bound.code.splitlines() if "target." in line or "model." in line]
+    call = "; ".join(
+        line.strip().removeprefix("result = ").removeprefix("out = ").removeprefix("fitted = ")
+        for line in lines
+    )
+    return Binding(
+        bound.label, bound.subject, bound.location, call.replace("target.", ""), bound.note, bound.by_the_book
+    )

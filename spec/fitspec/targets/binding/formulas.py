@@ -1,0 +1,198 @@
+"""Predictions, losses and gradients under any name: try each layout until the values match a convention."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from fitspec.errors import Raised
+from fitspec.oracles.families import LINEAR, LOGISTIC, SOFTMAX, Array, Family
+from fitspec.strategies import single
+from fitspec.targets.binding import layouts, recognition, vocabulary
+from fitspec.targets.binding.layouts import Layout
+from fitspec.targets.binding.pieces import Piece, as_table, pieces
+from fitspec.targets.binding.sites import Roles, Site, Unbound
+from fitspec.targets.bound import Function, Shape, numbers
+
+ROLES = (
+    *("X", "y", "theta", "intercept", "prediction", "penalty", "inverse_penalty", "table"),
+    *("m", "n", "classes", "threshold", "rate", "steps", "tolerance", "degree", "batch"),
+)
+OPTIONAL = ("X", "y", "theta", "penalty", "inverse_penalty")
+_CONSTANTS = {"threshold": "0.5", "rate": "1.0", "steps": "1", "tolerance": "1e-12", "degree": "1"}
+_RESPONSES = {
+    LINEAR: ["(X @ theta)"],
+    LOGISTIC: ["(1 / (1 + np.exp(-X @ theta)))", "(X @ theta)"],
+    SOFTMAX: ["(np.exp(X @ theta) / np.exp(X @ theta).sum(axis=1, keepdims=True))", "(X @ theta)"],
+}
+
+
+@cache
+def probes(family: Family, shape: Shape) -> list[tuple[Array, Array, Array]]:
+    """Points whose m, n and number of classes all differ, so that no divisor can pass for another."""
+    rng, found = np.random.default_rng(0), []
+    for m, n, k in ((7, 5, 3), (11, 4, 6), (6, 3, 4)):
+        X = rng.normal(0.5, 1, (m, shape.width or n))
+        X[:, 0] = 1 if shape.ones else X[:, 0]
+        theta = rng.uniform(0.3, 0.8, (X.shape[1], k)) * rng.choice([-1, 1], (X.shape[1], k))
+        if family is SOFTMAX:
+            found.append((single(theta), single(X), np.arange(m) % k))
+        else:
+            y = rng.normal(1, 2, m) if family is LINEAR else np.arange(m) % 3 == 0
+            found.append((single(theta[:, 0]), single(X), single(y)))
+    return found
+
+
+@dataclass(frozen=True)
+class Search:
+    site: Site
+    kind: str  # "prediction", "loss" or "gradient"
+    families: list[Family]  # the likeliest first
+    claimed: bool  # its name says that it is of this kind, so wrong values are a fault
+
+    def bind(self) -> Function:
+        readings = [roles for roles in self.site.readings(ROLES, OPTIONAL) if self._complete(roles)]
+        named = bool(readings)
+        if not named:
+            readings = list(self.site.guesses(["theta", "X", "y"][: 2 if self.kind == "prediction" else 3]))
+        if not readings:
+            raise Unbound(self.site.puzzle(ROLES))
+        errors: list[str] = []
+        fallback: list[Function] = []
+        for tier in range(3):
+            suspects: list[tuple[int, float, Function]] = []
+            for rank, family in enumerate(self.families):
+                for function in self._candidates(family, readings, tier, errors):
+                    try:
+                        distance, function = recognition.recognise(self.site, function, family, probes)
+                        if distance <= recognition.MATCH:
+                            return function
+                        if recognition.plausible(function, *probes(family, function.shape)[0]):
+                            suspects.append((rank, round(distance, 3), function))
+                        fallback.append(function)
+                    except Raised as error:
+                        errors.append(str(error))
+            if suspects:
+                fallback = [min(suspects, key=lambda suspect: suspect[:2])[2]]
+                break
+        if fallback and named and self.claimed:
+            return fallback[0]
+        raise Unbound(errors[0] if errors and not fallback else "its values are not those of any operation")
+
+    def _complete(self, roles: Roles) -> bool:
+        have = set(roles.values()) | ({"X", "y"} if "table" in roles.values() else set())
+        if "intercept" in have and "theta" not in have:
+            return False
+        if self.kind == "prediction":
+            return {"theta", "X"} <= have and "prediction" not in have
+        from_predictions = {"prediction", "y"} <= have and (self.kind == "loss" or "X" in have)
+        return from_predictions or {"theta", "X", "y"} <= have
+
+    def _candidates(
+        self, family: Family, readings: list[Roles], tier: int, errors: list[str]
+    ) -> Iterator[Function]:
+        """The bindings that run on the first probe and return something of the right size."""
+        for roles in readings[:6]:
+            have = set(roles.values())
+            ones = (
+                ["any", "first", "last", "own first", "own last"]
+                if {"X", "table"} & have
+                else ["any", "first"]
+            )
+            every = layouts.tiers(family, have, self.site.host.inventory.libraries, ones)
+            seen: set[tuple[str, Shape]] = set()
+            working = None
+            for layout in every[tier] if tier < len(every) else ():
+                if working not in (None, layout.container) and layout.container != "matrix":
+                    continue
+                for response in _RESPONSES[family][: 2 if "prediction" in have else 1]:
+                    code = self._code(family, roles, layout, response)
+                    if (code, layout.shape) in seen:
+                        continue
+                    seen.add((code, layout.shape))
+                    try:
+                        for function in self._readers(family, roles, layout, code):
+                            working = working or layout.container
+                            direct = "prediction" in have and response == _RESPONSES[family][0]
+                            yield replace(function, traits=frozenset(["probabilities"] * direct))
+                    except Raised as error:
+                        errors.append(str(error))
+
+    def _code(self, family: Family, roles: Roles, layout: Layout, response: str) -> str:
+        if family is SOFTMAX:
+            response += ".T" * (layout.y == "one-hot columns" or layout.x == "columns")
+        else:
+            response += {"column": "[:, None]", "row": "[None, :]"}.get(layout.y, "")
+        own = layout.ones in ("own first", "own last", "apart")
+        values = _CONSTANTS | layout.parameters(family is SOFTMAX)
+        values |= {
+            "X": layout.samples("X", "X[:, 1:]"),
+            "y": layout.labels("theta.shape[1]" if family is SOFTMAX else "2"),
+            "table": layout.wrap(f"np.column_stack([{'X[:, 1:]' if own else 'X'}, y])"),
+            "prediction": layout.wrap(response),
+            "penalty": "l2",
+            "inverse_penalty": "l2",
+            "m": "len(X)",
+            "batch": "len(X)",
+            "n": "X.shape[1] - 1" if own else "X.shape[1]",
+            "classes": "theta.shape[1]" if family is SOFTMAX else "2",
+        }
+        if self.kind == "prediction":
+            values["y"] = "np.zeros(len(X))"
+        if layout.x != "each":
+            *setup, call = self.site.source(roles, values)
+        else:
+            *setup, call = self.site.source(roles, values | {"X": "x", "y": "label"})
+            rows = (
+                f"x in {values['X']}" if self.kind == "prediction" else f"x, label in zip({values['X']}, y)"
+            )
+            call = (
+                f"[{call} for {rows}]"
+                if self.kind == "prediction"
+                else f"np.sum([{call} for {rows}], axis=0)"
+            )
+        renamed = ["theta = W"] * (family is SOFTMAX)
+        return "\n".join([*layouts.imports(layout.container), *renamed, *setup, f"out = {call}"])
+
+    def _readers(self, family: Family, roles: Roles, layout: Layout, code: str) -> Iterator[Function]:
+        """One binding for each way to find the answer among what the code returns."""
+        theta, X, y = probes(family, layout.shape)[0]
+        off = 1e30 if "inverse_penalty" in roles.values() else 0.0
+        variables = {"W" if family is SOFTMAX else "theta": theta, "X": X, "y": y, "l2": off}
+        returned = self.site.host.run(f"{code}\nresult = out", variables)
+        found = list(pieces("out", returned, names=self.site.function.returns))
+        found.sort(key=lambda piece: not vocabulary.suggests(piece.name, self.kind))
+        size = {"prediction": len(X), "loss": 1, "gradient": theta.size}[self.kind]
+        choices: list[tuple[Piece, ...]] = [(piece,) for piece in found if piece.value.size == size]
+        if self.kind == "gradient" and layout.ones != "any":
+            sizes = (theta[0].size, theta[1:].size)
+            choices += [
+                pair for pair in permutations(found, 2) if (pair[0].value.size, pair[1].value.size) == sizes
+            ]
+
+        def read(result: Any, variables: Mapping[str, Any]) -> Array:
+            parts = [numbers(part) for part in result]
+            like = variables["W" if family is SOFTMAX else "theta"]
+            if self.kind != "gradient" or sum(part.size for part in parts) != like.size:
+                return parts[0].squeeze() if self.kind == "loss" else parts[0].ravel()
+            last = as_table(parts[-1], len(like) - len(parts) + 1, transposed=layout.theta == "row")
+            whole = layout.restore(last) if len(parts) == 1 else np.vstack([parts[0].reshape(1, -1), last])
+            return whole.reshape(like.shape).astype(
+                parts[-1].dtype if parts[-1].dtype == np.float32 else float
+            )
+
+        penalty = None
+        if {"penalty", "inverse_penalty"} & set(roles.values()):
+            penalty = (lambda strength: 1 / (strength or 1e-30)) if off else (lambda strength: strength)
+        suffix = "predict" if self.kind == "prediction" else self.kind
+        for choice in choices:
+            yield Function(
+                **self.site.identity(f"{family.name}_{suffix}"),
+                code=f"{code}\nresult = [{', '.join(piece.expression for piece in choice)}]",
+                shape=layout.shape,
+                penalty=penalty,
+                read=read,
+            )

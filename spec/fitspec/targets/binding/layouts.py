@@ -1,0 +1,132 @@
+"""The ways in which code expects its arrays, each written as expressions in the specification's X, y and θ."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import product
+
+from fitspec.oracles.families import LINEAR, SOFTMAX, Array, Family
+from fitspec.targets.bound import Shape
+
+CONTAINERS = {
+    "array": "{}",
+    "list": "np.asarray({}).tolist()",
+    "matrix": "np.asmatrix({})",
+    "torch": "torch.tensor(np.array({}), dtype=torch.float32)",
+    "torch64": "torch.tensor(np.array({}))",
+    "jax": "jnp.asarray({})",
+    "pandas": "(pd.DataFrame if np.ndim({0}) > 1 else pd.Series)({0})",
+}
+_IMPORTS = {"torch": "import torch", "jax": "import jax.numpy as jnp", "pandas": "import pandas as pd"}
+_VECTORS = {"flat": "{}", "column": "{}[:, None]", "row": "{}[None, :]"}
+_LABELS = {
+    "signed": "2 * y - 1",
+    "one-hot": "np.eye({k})[y.astype(int)]",
+    "one-hot columns": "np.eye({k})[y.astype(int)].T",
+}
+
+
+def containers(libraries: Collection[str]) -> list[str]:
+    """A library's arrays are offered only to code that imports it."""
+    theirs = [name for name in CONTAINERS if name.removesuffix("64") in libraries]
+    return [
+        "array",
+        *(name for name in theirs if name != "pandas"),
+        "list",
+        "matrix",
+        *{"pandas"} & {*theirs},
+    ]
+
+
+def imports(container: str) -> list[str]:
+    return [line for name, line in _IMPORTS.items() if container.startswith(name)]
+
+
+@dataclass(frozen=True)
+class Layout:
+    ones: str = (
+        "any"  # where X has its ones: "any", "first", "last"; or none: "own first", "own last", "apart"
+    )
+    x: str = "rows"  # or "columns"; "vector" and "single" hold one feature; "each" is a sample at a time
+    y: str = "flat"
+    theta: str = "flat"  # or "column", "row"; for one feature "scalar"; with the intercept "pair" or "dict"
+    container: str = "array"
+
+    @property
+    def shape(self) -> Shape:
+        ones = self.ones != "any"
+        return Shape(ones, 1 + ones if self.x in ("vector", "single") else None, fewest_rows=2)
+
+    def wrap(self, expression: str) -> str:
+        return CONTAINERS[self.container].format(expression)
+
+    def samples(self, design: str, features: str) -> str:
+        if self.ones == "last":
+            design = f"np.roll({design}, -1, axis=1)"
+        X = design if self.ones in ("any", "first", "last") else features
+        return self.wrap({"columns": f"{X}.T", "vector": f"{X}[:, 0]"}.get(self.x, X))
+
+    def labels(self, classes: str) -> str:
+        text = _LABELS[self.y].format(k=classes) if self.y in _LABELS else _VECTORS[self.y].format("y")
+        return self.wrap(text)
+
+    def parameters(self, table: bool) -> dict[str, str]:
+        """θ whole, or as weights and an intercept. A `table` has a column for each class."""
+        whole = "np.roll(theta, -1, axis=0)" if self.ones.endswith("last") else "theta"
+        weights = "theta[1:]" if self.ones == "apart" else whole
+        if self.theta == "scalar":
+            weights = "theta[-1]"
+        elif table:
+            weights = self.wrap(f"{weights}.T" if self.theta == "row" else weights)
+        else:
+            weights = self.wrap(_VECTORS.get(self.theta, "{}").format(weights))
+        intercept = "theta[0][:, None]" if table and self.x == "columns" else "theta[0]"
+        if self.container.startswith(("torch", "jax")):
+            intercept = self.wrap(intercept)
+        if self.theta == "pair":
+            weights = f"[{weights}, {intercept}]"
+        elif self.theta == "dict":
+            weights = (
+                f"dict.fromkeys(['w', 'W', 'weights'], {weights}) | dict.fromkeys(['b', 'bias'], {intercept})"
+            )
+        return {"theta": weights, "intercept": intercept}
+
+    def restore(self, values: Array) -> Array:
+        """Values laid out like the target's θ, in the specification's order."""
+        return values[[-1, *range(len(values) - 1)]] if self.ones.endswith("last") else values
+
+
+def tiers(
+    family: Family, roles: Collection[str], libraries: Collection[str], ones: list[str]
+) -> list[Iterator[Layout]]:
+    """Layouts for any number of features, then for one feature, then for one sample at a time.
+
+    A later tier hides faults that an earlier one shows, so it is for code that the earlier ones do not fit.
+    """
+    apart = "intercept" in roles
+    ys = ["flat", "column", "row"] if "y" in roles else ["flat"]
+    if family is not LINEAR and "y" in roles:
+        ys += ["one-hot", "one-hot columns"] + ["signed"] * (family is not SOFTMAX)
+    thetas = ["flat", "row"] if family is SOFTMAX else ["flat", "column", "row"]
+    thetas = thetas if "theta" in roles else ["flat"]
+    places = [(place, theta) for place in (["apart"] if apart else ones) for theta in thetas]
+    if "theta" in roles and not apart:
+        places += [("apart", "pair"), ("apart", "dict")]
+    lone = [("apart", "scalar")] if apart else [("any", "scalar")] * ("theta" in roles and "any" in ones)
+
+    def tier(xs: list[str], places: list[tuple[str, str]], ys: list[str]) -> Iterator[Layout]:
+        for container, x, (place, theta), y in product(containers(libraries), xs, places, ys):
+            redundant = container == "matrix" and "flat" in (
+                y if "y" in roles else "",
+                theta if "theta" in roles else "",
+            )
+            narrow = x in ("vector", "single") and place == "any" and (theta, x) != ("scalar", "vector")
+            if not (redundant or narrow or (x == "vector" and place in ("first", "last"))):
+                yield Layout(place, x, y, theta, container)
+
+    if family is SOFTMAX:
+        return [tier(["rows", "columns"], places, ys)]
+    return [
+        tier(["rows", "columns"], places, ys),
+        tier(["vector", "single"], lone[:apart] + places + lone[apart:], ys[:2]),
+        tier(["each"], [place for place in places if place[1] == "flat"], ys[:1]),
+    ]

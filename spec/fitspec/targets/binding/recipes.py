@@ -1,0 +1,146 @@
+"""The source code of one fit, for a trainer whose parameters have roles and whose layout is chosen."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+from fitspec.oracles.families import Array
+from fitspec.targets.binding import layouts, vocabulary
+from fitspec.targets.binding.layouts import Layout
+from fitspec.targets.binding.sites import Roles, Site
+from fitspec.targets.host import Parameter
+
+# The knobs that clauses turn, and what a required one gets when they do not.
+KNOBS = {
+    "rate": "0.001",
+    "steps": "1000",
+    "penalty": "0.0",
+    "inverse_penalty": "1.0",
+    "batch": "len(X)",
+    "tolerance": "1e-09",
+    "patience": "1000",
+    "degree": "1",
+}
+_FIXED = {
+    "m": "len(X)",
+    "classes": "int(y.max()) + 1",
+    "seed": "0",
+    "quiet": "False",
+    "chatter": "False",
+    "threshold": "0.5",
+}
+_HELPERS = {"loss_function": "loss", "gradient_function": "gradient"}
+ROLES = ("X", "y", "theta", "intercept", "table", "held_X", "held_y", *KNOBS, "n", *_FIXED, *_HELPERS)
+OPTIONAL = ("X", "y", *KNOBS, "n", "classes", "seed")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    site: Site
+    roles: Roles
+    layout: Layout
+    table: bool  # the θ that it starts from has a column for each class
+    helpers: Mapping[str, str]  # the target's own loss and gradient, where it takes them as arguments
+    carry: str | None = None  # for a function that takes one step: the next θ, in terms of its result
+
+    @staticmethod
+    def complete(roles: Roles) -> bool:
+        have = set(roles.values())
+        return ({"X", "y"} <= have or "table" in have) and ("theta" in have or "intercept" not in have)
+
+    @staticmethod
+    def helper_choices(site: Site, roles: Roles) -> Iterator[dict[str, str]]:
+        wanted = [role for role in _HELPERS if role in roles.values()]
+        names = site.host.inventory.functions
+        options = [[f"target.{n}" for n in names if vocabulary.kind(n) == _HELPERS[role]] for role in wanted]
+        return (dict(zip(wanted, chosen, strict=True)) for chosen in product(*options))
+
+    @property
+    def knobs(self) -> dict[str, Any]:
+        found = {
+            role.removeprefix("inverse_"): self.site.default(s)
+            for s, role in self.roles.items()
+            if role in KNOBS
+        }
+        return found | ({"steps": None} if self.carry else {})
+
+    @property
+    def penalty_is_plain(self) -> bool:
+        names = [slot.parameter.name for slot, role in self.roles.items() if role.endswith("penalty")]
+        spare = [slot for slot in self.site.slots if slot not in self.roles]
+        switches = [s for s in spare if not vocabulary.roles(s.parameter.name, ["chatter", "quiet"])]
+        switches = [s for s in switches if not vocabulary.is_a(s.parameter.name, "intercept_option")]
+        return not switches and not any(vocabulary.has_role(name, "rate") for name in names)
+
+    def source(self, knobs: frozenset[str]) -> str:
+        layout, site = self.layout, self.site
+        own = layout.ones not in ("first", "last")
+        design = "np.insert(X, 0, 1, axis=1)"
+        X, y = layout.samples(design, "X"), layout.labels(_FIXED["classes"])
+        values = _FIXED | dict(self.helpers) | layout.parameters(self.table)
+        values |= {"X": X, "y": y, "held_X": X, "held_y": y, "n": "X.shape[1]" + " + 1" * (not own)}
+        values["table"] = layout.wrap(f"np.column_stack([{'X' if own else design}, y])")
+        literals = {}
+        for slot, role in self.roles.items():
+            if role in KNOBS and (knob := role.removeprefix("inverse_")) in knobs:
+                values[role] = knob
+            elif role in KNOBS and (site.needs(slot) or role == "degree"):
+                values[role] = KNOBS[role]
+        for slot in site.slots:
+            name, default = slot.parameter.name, site.default(slot)
+            if default is True and vocabulary.has_role(name, "quiet"):
+                literals[slot] = False
+            elif isinstance(default, str) and "rate" in knobs and vocabulary.has_role(name, "rate"):
+                literals[slot] = "constant"  # type: ignore[assignment]  # a schedule for the rate
+        *setup, call = site.source(self.roles, values, literals)
+        size = f"(X.shape[1] + 1, {_FIXED['classes']})" if self.table else "X.shape[1] + 1"
+        start = [f"theta = np.zeros({size})"] * ("theta" in self.roles.values())
+        steps = [f"fitted = {call}"]
+        if self.carry:
+            count = "steps" if "steps" in knobs else KNOBS["steps"]
+            steps = [f"for _ in range({count}):", f"    {steps[0]}", f"    theta = {self.carry}"]
+        return "\n".join([*layouts.imports(layout.container), *start, *setup, *steps])
+
+    def with_attributes(self, X: Array, y: Array) -> "Recipe":
+        """Adds the knobs that are plain attributes, set by the constructor and read by the fit."""
+        site = self.site
+        if site.owner is None or site.function.static or site.function.name == "__init__":
+            return self
+        marks = {knob: 0.0123 * i for i, knob in enumerate(("rate", "penalty", "tolerance"), 1)} | {
+            "steps": 123
+        }
+        marks = {knob: mark for knob, mark in marks.items() if knob in self.knobs}
+        setup = self.source(frozenset(marks)).rpartition("\nfitted = ")[0]
+        state = site.host.run(f"{setup}\nresult = describe(model)['state']", {"X": X, "y": y, **marks})
+        taken, parameters = set(self.knobs), {slot.parameter.name for slot in site.slots}
+        attributes = tuple(
+            Parameter(name, False, value)
+            for name, value in state.items()
+            if type(value) in (int, float) and value not in marks.values() and name not in parameters
+        )
+        wider = replace(site, attributes=attributes)
+        free = [role for role in KNOBS if role.removeprefix("inverse_") not in taken]
+        alone = replace(wider, owner=None, function=replace(site.function, parameters=()))
+        found = next(alone.readings([], free))
+        site = replace(site, attributes=tuple(slot.parameter for slot in found))
+        return replace(self, site=site, roles=self.roles | found)
+
+    def recast(self, role: str, other: str) -> "Recipe | None":
+        """The same recipe with one role read as another, if the name allows it."""
+        slots = [slot for slot, held in self.roles.items() if held == role]
+        allowed = role == "inverse_penalty" or all(
+            vocabulary.has_role(s.parameter.name, other) for s in slots
+        )
+        if slots and allowed and other not in self.roles.values():
+            return replace(self, roles=self.roles | dict.fromkeys(slots, other))
+        return None
+
+    def repeated(self, expressions: tuple[str, ...]) -> "Recipe":
+        """A function that takes a single step is called in a loop."""
+        function, have = self.site.function, set(self.roles.values())
+        single = vocabulary.says(function.name, "single_step") or not function.loops
+        if self.table or self.site.owner or "steps" in have or not {"theta", "rate"} <= have or not single:
+            return self
+        carry = f"np.concatenate([{', '.join(f'np.ravel({text})' for text in expressions)}])"
+        return replace(self, carry=f"np.roll({carry}, 1)" if self.layout.ones.endswith("last") else carry)

@@ -1,0 +1,145 @@
+"""Which convention do a function's values follow, and if none, was it at least called as it expects?"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from fitspec.oracles.conventions import PENALTIES, Convention, Penalty, scalings
+from fitspec.oracles.families import LINEAR, LOGISTIC, Array, Family
+from fitspec.targets.binding import vocabulary
+from fitspec.targets.binding.sites import Site
+from fitspec.targets.bound import Function, Shape
+
+MATCH = 1e-3  # tells the conventions apart; the clauses then judge the values to rounding error
+Point = tuple[Array, Array, Array]
+
+
+def _distance(got: list[Array], expected: list[Array]) -> float:
+    if any(np.size(a) != np.size(b) for a, b in zip(got, expected, strict=True)):
+        return np.inf
+    pairs = [(np.ravel(a).astype(float), np.ravel(b)) for a, b in zip(got, expected, strict=True)]
+    errors = [np.linalg.norm(a - b) / (np.linalg.norm(a) + np.linalg.norm(b) or 1) for a, b in pairs]
+    return float(np.nan_to_num(np.mean(errors), nan=np.inf))
+
+
+def recognise(
+    site: Site, function: Function, family: Family, probes: Callable[[Family, Shape], list[Point]]
+) -> tuple[float, Function]:
+    """The distance from the nearest convention, and the function marked with that convention."""
+    points = probes(family, function.shape)
+    if function.operation.endswith("predict"):
+        return _prediction(site, function, family, points)
+    gradient = function.operation.endswith("gradient")
+    plain = [(family.gradient if gradient else family.loss)(*point) for point in points]
+    got = [function(*point) for point in points]
+
+    def distance(convention: Convention) -> float:
+        expected = [
+            convention.multiple(len(X)) * value + convention.extra(theta, len(X), 0, gradient)
+            for value, (theta, X, _) in zip(plain, points, strict=True)
+        ]
+        return _distance(got, expected)
+
+    conventions = _conventions(site, family, gradient)
+    best = min(conventions, key=distance)
+    if (
+        function.penalty is None
+        and distance(best) > MATCH
+        and all(np.size(a) == np.size(b) for a, b in zip(got, plain, strict=True))
+    ):
+        built_in = [
+            _fixed(c, p, got, plain, points, gradient)
+            for c in conventions
+            for p in PENALTIES
+            if p.factor == 1
+        ]
+        best = next((c for c in built_in if c and distance(c) <= MATCH / 30), best)
+    apart = distance(best)
+    if function.penalty and np.isfinite(apart):
+        on = [function(*point, l2=3.0) for point in points]
+        switched = any(
+            not slot.parameter.required for slot in site.slots if not _is_strength(slot.parameter.name)
+        )
+        if _distance(on, got) == 0 and (switched or site.owner):
+            function = replace(function, penalty=None)  # another option turns the penalty on
+        else:
+            added = [np.subtract(*pair) for pair in zip(on, got, strict=True)]
+            best = min(
+                (replace(best, penalty=penalty) for penalty in PENALTIES),
+                key=lambda c: round(
+                    _distance(added, [c.extra(t, len(X), 3, gradient) for t, X, _ in points]), 4
+                ),
+            )
+    elif function.penalty:
+        best = replace(best, penalty=Penalty())
+    standard = replace(best, penalty=None) == Convention() and best.penalty in (None, Penalty())
+    return apart, replace(function, convention=best, note=best.describe(family), by_the_book=standard)
+
+
+def _is_strength(name: str) -> bool:
+    return bool(vocabulary.roles(name, ("penalty", "inverse_penalty")))
+
+
+def _conventions(site: Site, family: Family, gradient: bool) -> list[Convention]:
+    name = site.function.name
+    conventions = [c for c in scalings(family) if not (c.summed and vocabulary.says(name, "mean"))]
+    # A direction to climb is a gradient too, of the log-likelihood; with least squares only if a trainer uses it.
+    inventory = site.host.inventory
+    others = site.owner.methods.values() if site.owner else inventory.functions.values()
+    climbed = gradient and any(
+        name in other.uses and vocabulary.kind(other.name) == "trainer" for other in others
+    )
+    if family is not LINEAR or climbed:
+        conventions += [replace(convention, sign=-1) for convention in conventions]
+    return conventions
+
+
+def _fixed(
+    convention: Convention,
+    penalty: Penalty,
+    got: list[Array],
+    plain: list[Array],
+    points: list[Point],
+    gradient: bool,
+) -> Convention | None:
+    """The convention with this penalty at whatever positive strength explains the first probe best."""
+    theta, X, _ = points[0]
+    candidate = replace(convention, penalty=penalty, fixed=True)
+    unit = np.ravel(candidate.extra(theta, len(X), 1, gradient))
+    excess = np.ravel(got[0]) - convention.multiple(len(X)) * np.ravel(plain[0])
+    factor = float(f"{unit @ excess / (unit @ unit):.4g}")
+    return replace(candidate, penalty=replace(penalty, factor=factor)) if factor > 0 else None
+
+
+def _prediction(
+    site: Site, function: Function, family: Family, points: list[Point]
+) -> tuple[float, Function]:
+    got = [function(theta, X) for theta, X, _ in points]
+    scores = [X @ theta for theta, X, _ in points]
+    if family is LINEAR:
+        return _distance(got, scores), function
+    if (
+        all(np.isin(values, (0, 1)).all() for values in got)
+        and vocabulary.kind(site.function.name) != "probability"
+    ):
+        return _distance(got, [z >= 0 for z in scores]), function
+    expected = [LOGISTIC.response(z) for z in scores]
+    return _distance(got, expected), replace(function, operation="logistic_probability")
+
+
+def plausible(function: Function, theta: Array, X: Array, y: Array) -> bool:
+    """Whether the values show the marks of the right layout, which hold however wrong the formula is.
+
+    It matters which target goes with which row; and θ and X count only through Xθ, or for a gradient, every
+    column counts. Arrays that broadcast against each other by accident break one or the other.
+    """
+    data = () if function.operation.endswith(("predict", "probability")) else (y,)
+    value = function(theta, X, *data)
+    if data and np.allclose(np.ravel(function(theta, X, np.roll(y, 1)))[-1], np.ravel(value)[-1], rtol=1e-5):
+        return False
+    if function.operation.endswith("gradient") or len(theta) < 3:
+        return True
+    shear = np.eye(len(theta))
+    shear[-1, 1] = 0.5
+    return bool(np.allclose(function(np.linalg.solve(shear, theta), X @ shear, *data), value, rtol=1e-4))

@@ -1,0 +1,157 @@
+"""Anything that fits a model, as the clauses see it: a class, a descent function or a closed form."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fitspec.errors import Raised, Undecided
+from fitspec.oracles.families import LINEAR, Array, Family, with_ones
+from fitspec.targets.bound import Bound, Call, numbers
+
+
+@dataclass(frozen=True)
+class Coefficients:
+    """Where a fitted model keeps its parameters."""
+
+    expressions: tuple[str, ...]
+    read: Callable[[list[Array], Array], Array]  # of their values and X; intercept first, a column a class
+    has_intercept: bool
+    rescaled: bool = False  # it holds them for columns that it has scaled itself
+    trusted: bool = True  # False if the model may hold them in coordinates that are not understood
+
+
+@dataclass(frozen=True)
+class Query:
+    """How to ask a fitted model about the rows in `X_new`."""
+
+    code: str
+    read: Callable[[Array, int], Array]  # of the answer and the number of rows
+
+
+@dataclass(eq=False, kw_only=True)
+class Estimator(Bound):
+    family: Family
+    source: Callable[[frozenset[str]], str]  # the code of a fit that sets these knobs
+    knobs: Mapping[str, Any]  # the defaults of those it has: "rate", "steps", "penalty", "batch", …
+    coefficients: Coefficients | None = None
+    queries: Mapping[str, Query] = field(default_factory=dict)  # "value", "label", "probability", "logit"
+    history: str | None = None  # the expression of the losses that it reports
+    unanswered: str | None = None  # why its `predict` could not be used
+    one_vs_rest: bool = False  # with two classes, each of its two columns is a model of its own
+    fewest_steps: int = 1
+    inverse_penalty: bool = False
+    penalty_is_plain: bool = False  # its name means nothing else, and no other setting could switch it off
+    optional_intercept: bool = False
+    exposes: frozenset[str] = frozenset()  # the names of a fitted model's attributes
+    is_class: bool = True
+    memo: dict[Any, Any] = field(default_factory=dict, repr=False)  # for findings that several clauses use
+    current: "Model | None" = field(default=None, repr=False)
+
+    @property
+    def label(self) -> str:
+        if self.is_class:
+            return self.operation
+        closed = self.family is LINEAR and not {"rate", "steps"} & set(self.knobs)
+        return "least_squares" if closed else f"{self.family.name}_descent"
+
+    def forget(self) -> None:
+        self.last = self.current = None
+
+    def fit(self, X: Array, y: Array, seed: int = 0, **knobs: Any) -> "Model":
+        """Knobs that it does not have are ignored."""
+        chosen = {name: value for name, value in knobs.items() if name in self.knobs}
+        if self.inverse_penalty and "penalty" in chosen:
+            chosen["penalty"] = 1 / max(chosen["penalty"], 1e-12)
+        return Model(self, X, y, chosen, seed)
+
+
+def gentle(family: Family, X: Array) -> dict[str, Any]:
+    """Knobs at which descent is stable under every convention."""
+    return {"rate": 1 / (2 * len(X) * family.smoothness(with_ones(X))), "steps": 100, "batch": len(X)}
+
+
+class Model:
+    """One fit. The target holds only its latest model, so an earlier one is fitted again when it is asked."""
+
+    def __init__(self, estimator: Estimator, X: Array, y: Array, knobs: Mapping[str, Any], seed: int) -> None:
+        self.estimator, self.X, self.y, self.knobs, self.seed = estimator, X, y, knobs, seed
+        kept = [*(estimator.coefficients.expressions if estimator.coefficients else ())]
+        self.call = Call(estimator.source(frozenset(knobs)), {"X": X, "y": y, **knobs})
+        self._code = f"{self.call.code}\nresult = [{', '.join(kept)}]"
+        self._values = self._fit()
+
+    def _fit(self) -> list[Any]:
+        self.estimator.current = None
+        values = self.estimator.run(self._code, self.call.variables, self.seed)
+        self.estimator.current = self
+        return values
+
+    def evaluate(self, code: str, **variables: Any) -> Any:
+        """Run code beside the fitted model."""
+        estimator = self.estimator
+        if estimator.current is not self:
+            self._fit()
+        try:
+            return estimator.run(code, variables, self.seed)
+        finally:
+            estimator.last = Call(f"{self.call.code}\n{code}", {**self.call.variables, **variables})
+
+    def ask(self, kind: str, X: Array) -> Array:
+        query = self.estimator.queries[kind]
+        return query.read(numbers(self.evaluate(query.code, X_new=X)), len(X))
+
+    def show(self) -> None:
+        """Make this fit the call that a report repeats."""
+        self.estimator.last = Call(self._code, self.call.variables)
+
+    @cached_property
+    def coefficients(self) -> Array | None:
+        """The parameters that it exposes, in the units of X."""
+        where = self.estimator.coefficients
+        return where and self.two_class(where.read([numbers(value) for value in self._values], self.X))
+
+    def two_class(self, table: Array) -> Array:
+        """A vector where one score a row says everything; the table itself for three classes or more."""
+        if table.shape[1] == 2:
+            return table[:, 1] if self.estimator.one_vs_rest else table[:, 1] - table[:, 0]
+        return table[:, 0] if table.shape[1] == 1 else table
+
+    def scores(self, X: Array) -> Array | None:
+        """Xθ, as far as its answers reveal it."""
+        queries = self.estimator.queries
+        for kind in ("value", "logit"):
+            if kind in queries:
+                return self.two_class(self.ask(kind, X))
+        if "probability" not in queries:
+            return None
+        p = self.ask("probability", X).astype(float)
+        if p.shape[1] == 1 or np.abs(p.sum(axis=1) - 1).max() > 1e-3:  # each column against the rest
+            return self.two_class(np.log(p) - np.log1p(-p))
+        logs = np.log(p)
+        return logs[:, 1] - logs[:, 0] if logs.shape[1] == 2 else logs - logs.mean(axis=1, keepdims=True)
+
+    @property
+    def theta(self) -> Array:
+        """The parameters, intercept first, if they are known well enough to judge them."""
+        where = self.estimator.coefficients
+        if where and not where.trusted and set(self.estimator.queries) == {"label"}:
+            raise Undecided("its coefficients seem to be for rescaled data; a predict_proba would settle it")
+        return self.estimate
+
+    @cached_property
+    def estimate(self) -> Array:
+        """The parameters that it exposes or, failing that, those that its answers imply."""
+        where = self.estimator.coefficients
+        if where is None or not where.trusted:
+            rows = self.X
+            if np.linalg.matrix_rank(with_ones(rows)) <= rows.shape[1]:
+                rows = np.vstack([rows[0], rows[0] + np.eye(rows.shape[1])])
+            scores = self.scores(rows)
+            if scores is not None:
+                return np.linalg.pinv(with_ones(rows)) @ scores
+        if self.coefficients is None:
+            raise Raised("it exposes neither its parameters nor scores")
+        return self.coefficients.astype(float)
