@@ -15,3 +15,5 @@ class Options:
     bind: Mapping[str, str] = field(default_factory=dict)  # operation: the target's name for it
     unshrunk: frozenset[str] = frozenset()  # ids of clauses whose failures need no small counterexample
     timeout: float = 20.0
+    require: tuple[str, ...] = ()  # operations without which a target fails
+    known_failures: Mapping[str, str] = field(default_factory=dict)  # clause id or pattern: reason

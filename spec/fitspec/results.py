@@ -4,8 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from fitspec.options import Options
+
 Status = Literal["pass", "fail", "fragile", "undecided", "absent"]
 Verdict = Literal["conforms", "fails", "unloadable", "undecided"]
+Kind = Literal[
+    "python", "program", "object"
+]  # a file or module, a command, or a value in the caller's process
 EXIT_CODES: dict[Verdict, int] = {"fails": 1, "unloadable": 2, "undecided": 3, "conforms": 0}
 
 
@@ -26,6 +31,8 @@ class Result:
     diagnosis: str | None = None
     fault: str | None = None  # the catalogued mistake that the diagnosis names
     follows: tuple[str, str] | None = None  # the id and subject of the failure that explains this one
+    requests: tuple[str, ...] = ()  # for a program, the lines that showed it
+    known: str | None = None  # the user's reason for accepting this failure
 
 
 @dataclass(frozen=True)
@@ -53,16 +60,22 @@ class Report:
     error: str | None = None  # why the target could not be loaded
     strict: bool = False
     pictures: dict[str, Any] = field(default_factory=dict)  # the numbers behind the HTML report's plots
+    kind: Kind = "python"
+    options: Options = field(default_factory=Options)
+    missing: tuple[str, ...] = ()  # required operations that the target lacks
+    outdated: tuple[str, ...] = ()  # known failures that now pass
+    ignored: tuple[str, ...] = ()  # options, shared with other targets, that name nothing in this one
 
     @property
     def verdict(self) -> Verdict:
         if self.error is not None:
             return "unloadable"
-        statuses = {result.status for result in self.results}
+        counted = [result for result in self.results if result.known is None]
+        statuses = {result.status for result in counted}
         departs = "fragile" in statuses or not all(binding.by_the_book for binding in self.bindings)
-        if "fail" in statuses or (self.strict and departs):
+        if "fail" in statuses or self.missing or (self.strict and (departs or self.outdated)):
             return "fails"
-        open_question = any(r.status == "undecided" and r.level == "MUST" for r in self.results)
+        open_question = any(r.status == "undecided" and r.level == "MUST" for r in counted)
         return "undecided" if open_question or not statuses & {"pass", "fragile"} else "conforms"
 
 
