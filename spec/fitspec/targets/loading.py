@@ -15,6 +15,7 @@ from types import ModuleType, SimpleNamespace
 from fitspec.errors import Unloadable
 from fitspec.operations import OPERATIONS
 from fitspec.targets import inventory
+from fitspec.targets.facts import is_installed
 from fitspec.targets.script import Script, one_line
 
 
@@ -75,7 +76,7 @@ def _import_path(path: Path, selected: str | None) -> ModuleType:
 def _is_library(name: str, link: Path) -> bool:
     """Whether a lone file has the name of an installed library, which it may well import."""
     found = link.is_file() and PathFinder.find_spec(name)
-    return bool(found and found.origin and inventory.is_installed(Path(found.origin)))
+    return bool(found and found.origin and is_installed(Path(found.origin)))
 
 
 class _Importer(MetaPathFinder, Loader):
@@ -122,14 +123,14 @@ class _Importer(MetaPathFinder, Loader):
             return None
         beside = PathFinder.find_spec(name, self.roots)
         if beside and beside.origin and not (self.main and beside.origin == str(self.main.path)):
-            return None if inventory.is_installed(Path(beside.origin)) else beside
+            return None if is_installed(Path(beside.origin)) else beside
         usual = PathFinder.find_spec(name, self.original_path)
         if usual and usual.origin:
             return None
         added = [os.path.abspath(entry) for entry in sys.path if entry not in self.original_path]
         above = [str(folder.parent) for folder in Path(self.roots[0], "_").parents if folder.name == name]
         found = PathFinder.find_spec(name, [*added, *self.roots, *above])
-        if found and (inventory.is_installed(Path(found.origin)) if found.origin else usual and not beside):
+        if found and (is_installed(Path(found.origin)) if found.origin else usual and not beside):
             return None
         return found
 

@@ -4,6 +4,7 @@ import contextlib
 import copy
 import functools
 import io
+import os
 import pickle
 import random
 import sys
@@ -12,12 +13,13 @@ import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from types import CodeType
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
 import numpy as np
 
 from fitspec.errors import Raised, Stopped, Undecided, Unwritten
 from fitspec.targets import inventory
+from fitspec.targets.facts import USER, home
 from fitspec.targets.plain import plain
 from fitspec.targets.script import DRIVER, one_line
 
@@ -48,8 +50,9 @@ class LocalHost:
         if torch := sys.modules.get("torch"):
             torch.default_generator.manual_seed(seed)
         try:
-            exec(compiled, self._names)
-            return plain(self._names["result"])
+            with np.errstate(all="ignore"):
+                exec(compiled, self._names)
+                return plain(self._names["result"])
         except (KeyboardInterrupt, Raised, Unwritten, Undecided):
             raise
         except BaseException as error:
@@ -69,27 +72,26 @@ class _WaitsForInput(BaseException):
     """Not an `Exception`, so that a loop that asks again after bad input does not swallow it."""
 
 
-class _Console(io.TextIOBase):
-    """Stands in for the standard streams. It discards what is written and has nothing to read."""
-
-    encoding = "utf-8"
-
-    def write(self, text: str) -> int:
-        return len(text)
-
-    def read(self, size: int | None = -1) -> NoReturn:
+class _NoInput(io.StringIO):
+    def read(self, size: int | None = -1, /) -> NoReturn:
         raise _WaitsForInput("it waits for input")
 
-    readline = read  # type: ignore[assignment]
+    readline = read
+
+
+@functools.cache
+def _sink() -> TextIO:
+    """It stays open, because the target may keep it, as a logging handler does."""
+    return open(os.devnull, "w", encoding="utf-8", errors="ignore")
 
 
 @contextlib.contextmanager
 def quiet() -> Iterator[None]:
-    """Silence printing, warnings and floating-point complaints, and then put the caller's settings back."""
+    """Silence printing and warnings, and then put the caller's settings back."""
     streams = sys.stdin, sys.stdout, sys.stderr
-    sys.stdin = sys.stdout = sys.stderr = _Console()
+    sys.stdin, sys.stdout, sys.stderr = _NoInput(), _sink(), _sink()
     try:
-        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), np.printoptions():
+        with warnings.catch_warnings(action="ignore"), np.printoptions():
             yield
     finally:
         sys.stdin, sys.stdout, sys.stderr = streams
@@ -108,23 +110,19 @@ def _generators_restored() -> Iterator[None]:
 def _explain(error: BaseException) -> Exception:
     """What an exception from the target's code means for the check."""
     frames = [
-        (f, line) for f, line in traceback.walk_tb(error.__traceback__) if f.f_code.co_filename != _CALL
+        (frame.f_globals, f" ({Path(frame.f_code.co_filename).name}:{line})")
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename != _CALL and frame.f_globals.get("__package__") != __package__
     ]
-    frames = [
-        (f, line) for f, line in frames if not f.f_globals.get("__name__", "").startswith("fitspec.targets.")
-    ]
-    own = [(f, line) for f, line in frames if inventory.home(f.f_globals.get("__name__")) == inventory.USER]
-    where = "".join(f" ({Path(f.f_code.co_filename).name}:{line})" for f, line in (own or frames)[-1:])
-    if isinstance(error, NameError | AttributeError) and frames:
-        scope = (
-            frames[-1][0].f_globals if isinstance(error, NameError) else getattr(error.obj, "__dict__", {})
-        )
-        missing = scope["__script__"].missing if "__script__" in scope else {}
-        if error.name and (why := missing.get(error.name) or missing.get("*")):
-            remedy = "Pass it as an argument or set it to a constant" if why.endswith(DRIVER) else "Fix that"
-            return Undecided(
-                f"needs `{error.name}`{where}, which was left out at {why}. {remedy} and check again."
+    own = [(scope, place) for scope, place in frames if home(scope.get("__name__")) == USER]
+    scope, where = (own or frames or [({}, "")])[-1]
+    if isinstance(error, NameError | AttributeError) and error.name:
+        scope = scope if isinstance(error, NameError) else getattr(error.obj, "__dict__", {})
+        if why := _left_out(error.name, scope):
+            remedy = (
+                "Pass it as an argument, or make it a constant" if DRIVER in why else "Make that line run"
             )
+            return Undecided(f"needs `{error.name}`{where}, which was left out at {why}. {remedy}.")
     match error:
         case NotImplementedError():
             return Unwritten(one_line(error) + where)
@@ -141,3 +139,12 @@ def _explain(error: BaseException) -> Exception:
         case SystemExit():
             return Raised(f"exited with {error.code!r}{where}")
     return Raised(one_line(error) + where)
+
+
+def _left_out(name: str, scope: Mapping[str, Any]) -> str | None:
+    """Where a module would have got a name, and why it did not."""
+    if not (script := scope.get("__script__")):
+        return None
+    others = scope["__scripts__"].values() if script.imports_all else ()
+    elsewhere = (f"{other.path.name} {other.missing[name]}" for other in others if name in other.missing)
+    return script.missing.get(name) or next(elsewhere, script.missing.get("*"))

@@ -5,6 +5,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 from fitspec.errors import Raised, Stopped, Undecided, Unloadable
@@ -21,31 +22,19 @@ class ProcessHost:
         self._spec, self._timeout, self._cwd = spec, timeout, os.getcwd()
         self._start()
 
-    @property
+    @cached_property
     def inventory(self) -> Inventory:
         """Wait for the target to load. Raises `Unloadable`."""
-        if self._loaded is None:
-            try:
-                self._loaded = self._ask(None, max(self._timeout, LEAST_TIME_TO_START))
-            except Unloadable as error:
-                self._loaded = error
-            except (Raised, Stopped) as error:
-                self._loaded = Unloadable(f"while loading, it {error}")
-        if isinstance(self._loaded, Unloadable):
-            self.close()
-            raise self._loaded
-        return self._loaded
+        return self._load()
 
     def run(self, code: str, variables: Mapping[str, Any], *, seed: int = 0, patience: float = 1) -> Any:
         """See `Host.run`."""
+        _ = self.inventory
         if self._child.closed:
-            self.close()
-            self._start()
             try:
-                _ = self.inventory
+                self._load()
             except Unloadable as error:
                 raise Undecided(f"the target could not be loaded again: {error}") from None
-        _ = self.inventory
         return self._ask((code, dict(variables), seed), self._timeout * patience)
 
     def close(self) -> None:
@@ -54,10 +43,18 @@ class ProcessHost:
         shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _start(self) -> None:
-        self._loaded: Inventory | Unloadable | None = None
         self._scratch = tempfile.mkdtemp(prefix="fitspec-")
         command = [sys.executable, "-P", "-m", "fitspec.targets.worker", self._spec, self._scratch]
         self._child = Child(command, self._cwd, os.environ | _ENVIRONMENT, self._scratch)
+
+    def _load(self) -> Inventory:
+        if self._child.closed:
+            self.close()
+            self._start()
+        try:
+            return self._ask(None, max(self._timeout, LEAST_TIME_TO_START))
+        except (Raised, Stopped) as error:
+            raise Unloadable(f"while loading, it {error}") from None
 
     def _ask(self, request: Any, seconds: float) -> Any:
         from fitspec.targets import wire  # imports NumPy, which can wait until the worker has started
@@ -66,7 +63,7 @@ class ProcessHost:
             if request is not None:
                 wire.send(self._child.requests, request)
             reply = wire.receive(self._child.replies)
-        if isinstance(reply, Stopped):
+        if isinstance(reply, Stopped | Unloadable):
             self.close()
         if isinstance(reply, Exception):
             raise reply

@@ -29,6 +29,8 @@ _CONFIGURES = re.compile(
 )
 # Calls that make a function from a library's function.
 _WRAPS = re.compile(r"partial|vectorize|jit|vmap|grad")
+# The names that text which does not parse appears to define.
+_DEFINED = re.compile(r"(?:^(?:def|class) +|\b(?:import|as) +|^(?=\w+ *=))(\w+)", re.MULTILINE)
 _MUTATES = {"append", "extend", "insert", "update", "add", "setdefault"}
 
 _Import = ast.Import | ast.ImportFrom
@@ -44,6 +46,7 @@ class Statement:
     reads: set[str]
     binds: set[str]
     changes: set[str]  # names whose values it alters in place
+    records: set[str]  # those of them that the functions it calls only append to, such as a loss history
     drives: bool
     defines: bool = False
     skipped: str = ""  # why it was not run
@@ -57,6 +60,7 @@ class Script:
         self.cells = source.read(path)
         self.missing: dict[str, str] = {}  # name -> where it is set and why that was left out
         self.assigned: set[str] = set()  # names that are set by assignment, not by `import`
+        self.imports_all = False  # it has a `from module import *`
         self._notes: list[str] = []
         self._bodies: dict[str, list[ast.AST]] = {}  # what calling each name may run
         self._imported: set[str] = set()
@@ -107,7 +111,7 @@ class Script:
         if isinstance(tree, SyntaxError):
             note = f"{name.removeprefix(str(self.path)).strip()}: syntax error ({tree.msg})"
             self._notes.append(note)
-            self.missing.update(dict.fromkeys(re.findall(r"\w+", text), note))
+            self.missing.update(dict.fromkeys(_DEFINED.findall(text), note))
             return
         for node in tree.body:
             if isinstance(node, ast.Import):
@@ -134,23 +138,26 @@ class Script:
         reads |= {n.id for hint in hints if hint for n in ast.walk(hint) if isinstance(n, ast.Name)}
         binds = source.names(code, "STORE_NAME", "STORE_GLOBAL")
         if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
-            binds = {"*"}
+            binds, self.imports_all = {"*"}, True
         direct = [] if isinstance(node, _Def) else list(source.executed(node))
         reached = self._reach(direct)
         calls = (n.value for n in direct if isinstance(n, ast.Expr))
         changes = {_base(call.func) for call in calls if isinstance(call, ast.Call)}
         changes -= self.code_names | set(vars(builtins)) | {""}
         changes |= {name for n in direct for name in _altered(n)}
+        appended: set[str] = set()
         for body in reached:
             local = {n.arg for n in ast.walk(body) if isinstance(n, ast.arg)}
             local |= {
                 n.id for n in ast.walk(body) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
             }
-            changes |= {name for n in ast.walk(body) for name in _altered(n)} - local
+            for inner in ast.walk(body):
+                appends = isinstance(inner, ast.Expr) and _callee(inner.value) == "append"
+                (appended if appends else changes).update(set(_altered(inner)) - local)
             changes |= {name for n in ast.walk(body) if isinstance(n, ast.Global) for name in n.names}
         everything = [*direct, *(n for body in reached for n in ast.walk(body))]
         drives = _is_main_guard(node) or any(map(self._drives, everything))
-        return Statement(node, code, reads, binds, changes, drives)
+        return Statement(node, code, reads, binds, changes | appended, appended - changes, drives)
 
     def _reach(self, nodes: Iterable[ast.AST]) -> list[ast.AST]:
         """The script's own functions that these nodes call, directly or not."""
@@ -246,7 +253,7 @@ class Script:
         node, why = statement.node, statement.skipped
         why = why if why == DRIVER else f"{_summary(node)} ({why})"
         replaces = statement.defines or (isinstance(node, _Import) and statement.skipped != "not needed")
-        for name in statement.binds | (statement.changes - wanted):
+        for name in statement.binds | (statement.changes - statement.records - wanted):
             value = space.get(name)
             if name in space and (_is_main_guard(node) or isinstance(value, ModuleType)):
                 continue

@@ -16,13 +16,13 @@ def _reduce(array: np.ndarray) -> Any:
         return array.__reduce__()
     order: Any = "F" if array.flags.fnc else "C"
     large = array.nbytes > _LARGE
-    data = pickle.PickleBuffer(array.ravel(order)) if large else bytearray(array.tobytes(order))
+    data = pickle.PickleBuffer(array.ravel(order).data) if large else bytearray(array.tobytes(order))
     return _rebuild, (data, array.dtype.str, array.shape, order)
 
 
 def _rebuild(data: Any, dtype: str, shape: tuple[int, ...], order: Any) -> np.ndarray:
     # Pickle wraps the buffer in a read-only view if the original was read-only. The copy need not be.
-    return np.ndarray(shape, dtype, data.obj if isinstance(data, memoryview) else data, order=order)
+    return np.ndarray(shape, dtype, getattr(data, "obj", data), order=order)
 
 
 class _Pickler(pickle.Pickler):

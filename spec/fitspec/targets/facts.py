@@ -1,0 +1,196 @@
+"""What a function's code says: where it comes from, what it reads and what it returns."""
+
+import ast
+import contextlib
+import functools
+import inspect
+import linecache
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+from fitspec.targets import source
+
+USER = ""  # the home of all code that is not an installed library
+
+
+@functools.cache
+def _holds_distributions(folder: Path) -> bool:
+    return str(folder) in sys.path and any(folder.glob("*.dist-info"))
+
+
+def is_installed(file: Path) -> bool:
+    """Whether a top-level module's file lies where an installer put it."""
+    folder = file.parents[1] if file.stem == "__init__" else file.parent
+    return _holds_distributions(folder) and folder != Path.cwd()
+
+
+def home(module: str | None) -> str:
+    """The installed library that a module belongs to, or `USER`."""
+    top = (module or "").partition(".")[0]
+    space = getattr(sys.modules.get(top), "__dict__", {})
+    file = space.get("__file__") or next((f"{p}/__init__.py" for p in space.get("__path__", ())), None)
+    if "__script__" in space or top == "__main__":
+        return USER
+    return top if top in sys.stdlib_module_names or (file and is_installed(Path(file))) else USER
+
+
+def forwards(function: Any) -> bool:
+    """Whether a function takes only `*args` and `**kwargs`, besides any `self`."""
+    code = getattr(function, "__code__", None)
+    variadic = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
+    return bool(code and code.co_flags & variadic and set(code.co_varnames[: code.co_argcount]) <= {"self"})
+
+
+def unwrap(value: Any) -> FunctionType | None:
+    """The Python function under any decorators, partial applications and method wrappers."""
+    for _ in range(20):
+        if isinstance(value, type | ModuleType | property | functools.cached_property):
+            return None
+        if isinstance(value, functools.partial | functools.partialmethod):
+            value = value.func
+        elif inspect.ismethod(value):
+            value = value.__func__
+        elif (inner := getattr(value, "__wrapped__", None) or decorated(value)) is not None:
+            value = inner
+        else:
+            break
+    return value if isinstance(value, FunctionType) else None
+
+
+def decorated(wrapper: Any) -> Any:
+    """The function inside a decorator that was written without `functools.wraps`."""
+    inner = [v for v in _closure(wrapper) if isinstance(v, FunctionType)] if forwards(wrapper) else []
+    return inner[0] if len(inner) == 1 else None
+
+
+def _closure(function: Any) -> Iterator[Any]:
+    for cell in getattr(function, "__closure__", None) or ():
+        with contextlib.suppress(ValueError):  # an empty cell
+            yield cell.cell_contents
+
+
+def reach(start: FunctionType, owner: type | None) -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
+    """The names, module-level data and attributes that a function reads, through the code beside it."""
+    uses: set[str] = set()
+    variables: set[str] = set()
+    attributes: set[str] = set()
+    here = home(start.__module__)
+    seen, pending = {start}, [(start, owner, 0)]
+    for function, kind, depth in pending:
+        facts, space = of(function.__code__), function.__globals__
+        uses |= facts.uses
+        missing = space["__script__"].missing if "__script__" in space else {}
+        following = [(value, kind) for value in _closure(function)]
+        for name in facts.reads:
+            value = space.get(name)
+            if isinstance(value, ModuleType | type):
+                used = (inspect.getattr_static(value, n, None) for n in facts.uses | {"__init__"})
+                own = home(value.__module__ if isinstance(value, type) else value.__name__) == here
+                following += [(v, value if isinstance(value, type) else None) for v in used] if own else []
+            elif callable(value):
+                following.append((value, None))
+            elif name in space or (name in missing and name not in space["__script__"].code_names):
+                variables.add(name)
+        for name in facts.attributes if kind else ():
+            member = inspect.getattr_static(kind, name, None)
+            if kind is owner and not unwrap(member):
+                attributes.add(name)
+            following.append((member.fget if isinstance(member, property) else member, kind))
+        if kind and "super" in facts.reads:
+            following += [(vars(base).get(n), kind) for base in kind.__mro__ for n in facts.uses]
+        for value, next_kind in following if here == USER or depth < 2 else ():
+            inner = unwrap(value)
+            if inner and inner not in seen and home(inner.__module__) == here:
+                seen.add(inner)
+                pending.append((inner, next_kind, depth + 1))
+    return frozenset(uses), frozenset(variables), frozenset(attributes)
+
+
+class Facts(NamedTuple):
+    """What one function's own code says."""
+
+    line: int
+    uses: frozenset[str]
+    reads: set[str]
+    attributes: set[str]
+    returns: tuple[str, ...] = ()
+    loops: bool = True  # assumed where there is no source to tell
+    stub: bool = False
+
+
+def of(code: CodeType) -> Facts:
+    """The facts about one function."""
+    return _facts_in(code, code.co_filename)  # code objects from different files can be equal
+
+
+@functools.lru_cache(4096)
+def _facts_in(code: CodeType, file: str) -> Facts:
+    uses = frozenset(name for inner in source.nested(code) for name in inner.co_names)
+    node = index(file).functions.get((code.co_firstlineno, code.co_name))
+    if node is None:
+        return Facts(code.co_firstlineno, uses, source.global_reads(code), set())
+    this = code.co_varnames[0] if code.co_argcount else None
+    updated = {n.target for n in ast.walk(node) if isinstance(n, ast.AugAssign)}
+    attributes = {
+        n.attr
+        for n in ast.walk(node)
+        if isinstance(n, ast.Attribute) and getattr(n.value, "id", "") == this
+        if isinstance(n.ctx, ast.Load) or n in updated
+    }
+    body: list[Any] = [ast.Return(node.body)] if isinstance(node, ast.Lambda) else node.body
+    values = [
+        n.value for step in body for n in source.executed(step) if isinstance(n, ast.Return) and n.value
+    ]
+    items = (values[-1].elts if isinstance(values[-1], ast.Tuple) else values[-1:]) if values else []
+    loops = any(isinstance(n, ast.For | ast.While) for n in ast.walk(node))
+    stub = all(map(_is_placeholder, body))
+    return Facts(
+        node.lineno, uses, source.global_reads(code), attributes, tuple(map(ast.unparse, items)), loops, stub
+    )
+
+
+def _is_placeholder(node: ast.stmt) -> bool:
+    if isinstance(node, ast.Raise):
+        return ast.unparse(node).startswith("raise NotImplementedError")
+    return source.does_nothing(node)
+
+
+class File(NamedTuple):
+    """An index of one source file."""
+
+    functions: dict[tuple[int, str], ast.FunctionDef | ast.Lambda]
+    classes: dict[str, int]
+    imports: set[str]
+    assigned: set[str]
+
+
+def index(file: str) -> File:
+    """The index of a file, which is empty if its source is not at hand."""
+    linecache.checkcache(file)
+    return _index("".join(linecache.getlines(file)))
+
+
+@functools.lru_cache(64)
+def _index(text: str) -> File:
+    found = File({}, {}, set(), set())
+    try:
+        tree = ast.parse(text)
+    except SyntaxError:
+        return found
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef):
+            found.functions[min([node.lineno, *(n.lineno for n in node.decorator_list)]), node.name] = node
+        elif isinstance(node, ast.Lambda):
+            found.functions[node.lineno, "<lambda>"] = node
+        elif isinstance(node, ast.ClassDef):
+            found.classes[node.name] = node.lineno
+        elif isinstance(node, ast.Import):
+            found.imports.update(alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            found.imports.add(node.module.partition(".")[0])
+    stores = (n for n in source.executed(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
+    found.assigned.update(n.id for n in stores)
+    return found
