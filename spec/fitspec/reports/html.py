@@ -1,0 +1,102 @@
+"""Reports as one page that needs no network and no script, or as a fragment for a notebook."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from fitspec.clauses import CLAUSES
+from fitspec.operations import CHAPTERS
+from fitspec.reports import maths, outline, repeating, terminal, text
+from fitspec.results import EXIT_CODES, Report, Result
+
+MOST_IN_FULL = 5  # targets; with more, each gets its first failures and no plots
+MOST_FAILURES = 3  # for each of that many targets
+LONGEST_TEXT = 600  # characters of any one message or name
+
+
+def render(reports: Sequence[Report]) -> str:
+    counts = Counter(report.verdict for report in reports)
+    verdicts = {verdict: counts[verdict] for verdict in EXIT_CODES if counts[verdict]}
+    most = None if len(reports) <= MOST_IN_FULL else MOST_FAILURES
+    return _templates().get_template("page.html").render(reports=reports, verdicts=verdicts, most=most)
+
+
+def fragment(report: Report) -> str:
+    """The verdict and the failures, with styles that reach nothing else in the page."""
+    return _templates().get_template("fragment.html").render(report=report)
+
+
+def _failures(report: Report) -> list[Result]:
+    """Those that no other failure explains, broken MUSTs first."""
+    broken = [r for r in report.results if r.status in ("fail", "fragile") and r.known is None]
+    shown = {(r.id, r.subject) for r in broken}
+    return sorted((r for r in broken if r.follows not in shown), key=lambda r: r.status)
+
+
+def _questions(report: Report) -> list[list[Result]]:
+    """The undecided results, grouped by what would settle them."""
+    groups = defaultdict(list)
+    for result in report.results:
+        if result.status == "undecided" and result.known is None:
+            groups[result.subject, result.message].append(result)
+    return list(groups.values())
+
+
+def _chapters(report: Report) -> dict[str, list[Result]]:
+    checked = [result for result in report.results if result.status != "absent"]
+    chapters = {name: [r for r in checked if CLAUSES[r.id].chapter == name] for name in CHAPTERS}
+    return {name: results for name, results in chapters.items() if results}
+
+
+def _status(result: Result) -> str:
+    return result.status if result.known is None else "known"
+
+
+def _tally(results: Iterable[Result]) -> dict[str, int]:
+    counts = Counter(map(_status, results))
+    return {name: counts[name] for name in ("fail", "known", "fragile", "undecided", "pass") if counts[name]}
+
+
+def _plot(picture: dict[str, Any]) -> Markup:
+    from fitspec.reports import plots
+
+    return Markup(plots.svg(picture))
+
+
+def _shown(item: Any) -> Any:
+    """Every value on its way into the page, which is then escaped: short, and free of control characters."""
+    if isinstance(item, Markup) or not isinstance(item, str):
+        return item
+    return text.printable(item[:LONGEST_TEXT]) + "…" * (len(item) > LONGEST_TEXT)
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("fitspec.reports"),
+        autoescape=True,
+        finalize=_shown,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals.update(
+        clauses=CLAUSES,
+        titles=outline.TITLES,
+        text=text,
+        repeating=repeating,
+        terminal=terminal,
+        failures=_failures,
+        questions=_questions,
+        chapters=_chapters,
+        status=_status,
+        tally=_tally,
+        plot=_plot,
+        formula=cache(lambda latex: Markup(maths.mathml(latex))),
+        longest=LONGEST_TEXT,
+    )
+    return templates
