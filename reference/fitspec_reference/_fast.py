@@ -7,9 +7,9 @@ from ._checks import Floats
 CACHED_ENTRIES = 32_768
 
 
-def row_blocks(X: Floats) -> list[slice]:
+def row_blocks(X: Floats, least: int = 1) -> list[slice]:
     """Runs of rows small enough to stay in the processor's cache."""
-    height = max(1, CACHED_ENTRIES // X.shape[1])
+    height = max(least, CACHED_ENTRIES // X.shape[1])
     return [slice(start, start + height) for start in range(0, len(X), height)]
 
 
@@ -40,5 +40,7 @@ def fewer_rows(X: Floats, y: Floats) -> tuple[Floats, Floats]:
     """A problem of at most n + 1 rows with the same ‖Xθ − y‖ for every θ: R, where [X y] = QR."""
     if X.shape[0] <= X.shape[1]:
         return X, y
-    R = np.linalg.qr(np.column_stack([X, y]), mode="r")
+    R = np.empty((0, X.shape[1] + 1))
+    for rows in row_blocks(X, least=16 * X.shape[1]):
+        R = np.asarray(np.linalg.qr(np.vstack([R, np.column_stack([X[rows], y[rows]])]), mode="r"))
     return R[:, :-1], R[:, -1]

@@ -36,7 +36,7 @@ def minimise(
             solve = inverse_hessian(state, step)
             history = deque(list(history)[-2:], maxlen=MEMORY)
         direction = -_two_loops(g, history, solve)
-        decrement = -np.vdot(g, direction)
+        decrement = -float(np.vdot(g, direction))
         if step == 1:
             first_decrement = decrement
         if abs(decrement) <= tol**2 * min(f, first_decrement) + ROUNDING:

@@ -63,15 +63,16 @@ def logistic_sgd(theta: ArrayLike, X: ArrayLike, y: ArrayLike, learning_rate: fl
 
     theta, X, y = check.logistic(theta, X, y)
     check.schedule(learning_rate, epochs, name="epochs")
-    rows, n = list(zip(np.ascontiguousarray(X), y.tolist(), strict=True)), len(theta)
+    X, n = np.ascontiguousarray(X), len(theta)
     for _ in range(epochs):
-        for x, label in rows:
+        for x, label in zip(X, y.tolist(), strict=True):
             theta = daxpy(x, theta, n, learning_rate * (label - 0.5 - 0.5 * tanh(0.5 * ddot(x, theta))))
     return theta
 
 
 def _sigmoid(z: Floats) -> Floats:
-    return np.exp(np.minimum(z, 0)) / (1 + np.exp(-np.abs(z)))
+    e = np.exp(-np.abs(z))
+    return np.maximum(e, z >= 0) / (1 + e)
 
 
 def _gradient(theta: Floats, X: Floats, y: Floats) -> Floats:

@@ -1,7 +1,5 @@
 """Polynomial regression: linear regression on products of the features."""
 
-from itertools import combinations_with_replacement
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,10 +12,14 @@ def polynomial_features(X: ArrayLike, degree: int) -> Floats:
     """Every product of 1 to `degree` columns: (a, b) → (a, b, a², ab, b², …). There is no column of ones."""
     X = check.matrix(X)
     features = check.room_for_features(X, degree)
-    columns = {(): np.ones(len(X))}
-    terms = (t for d in range(1, degree + 1) for t in combinations_with_replacement(range(X.shape[1]), d))
-    for term, column in zip(terms, features.T, strict=True):
-        columns[term] = np.multiply(columns[term[:-1]], X[:, term[-1]], out=column)
+    n = end = X.shape[1]
+    features[:, :n] = X
+    starts = list(range(n))  # where, in the latest degree, the terms whose first factor is column j start
+    for _ in range(degree - 1):
+        latest_end = end
+        for j, start in enumerate(starts):
+            starts[j], end = end, end + latest_end - start
+            np.multiply(features[:, start:latest_end], features[:, j, None], out=features[:, starts[j] : end])
     return features
 
 

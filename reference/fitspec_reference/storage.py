@@ -1,6 +1,7 @@
 """Parameters on disk, in NumPy's .npy format."""
 
 import os
+import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,6 +21,8 @@ def save_theta(theta: ArrayLike, path: str | os.PathLike[str]) -> None:
             np.save(file, theta)
             file.flush()
             os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)
 
 
