@@ -109,7 +109,7 @@ def take(obj: Any, found: Mapping[str, Any], selected: str | None) -> Inventory:
     libraries = frozenset().union(*(facts.index(file).imports for file in files))
     if not isinstance(obj, ModuleType | Mapping):
         (selected,) = found
-    return Inventory(functions, classes, selected, libraries, tuple(left_out))
+    return Inventory(functions, classes, selected, libraries, main.lost() if main else {}, tuple(left_out))
 
 
 def describe(obj: Any, extra_names: Iterable[str] = ()) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from types import ModuleType, SimpleNamespace
 from fitspec.errors import Unloadable
 from fitspec.operations import OPERATIONS
 from fitspec.targets import inventory
-from fitspec.targets.facts import is_installed
+from fitspec.targets.facts import USER, home, is_installed
 from fitspec.targets.script import Script, one_line
 
 
@@ -28,8 +28,7 @@ def import_target(spec: str) -> tuple[ModuleType, str | None]:
     """The target's module, and the name selected in it."""
     place, colon, name = spec.rpartition(":")
     place, selected = (place, name) if colon and name.isidentifier() else (spec, None)
-    for earlier in [finder for finder in sys.meta_path if isinstance(finder, _Importer)]:
-        earlier.uninstall()
+    unload()
     path = Path(place).absolute() if os.path.exists(place) else _in_working_directory(place)
     try:
         if path is None:
@@ -40,6 +39,15 @@ def import_target(spec: str) -> tuple[ModuleType, str | None]:
         if isinstance(error, ModuleNotFoundError) and f"{place}.".startswith(f"{error.name}."):
             raise Unloadable(f"no file, folder or module is named {place}") from None
         raise Unloadable(one_line(error)) from error
+
+
+def unload() -> None:
+    """Make way for another target, whose files may have the same names."""
+    for importer in [finder for finder in sys.meta_path if isinstance(finder, _Importer)]:
+        sys.meta_path.remove(importer)
+        sys.path[:] = [entry for entry in sys.path if entry not in importer.added]
+        for name in {*importer.loaded, *importer.named}:
+            sys.modules.pop(name, None)
 
 
 def _in_working_directory(module: str) -> Path | None:
@@ -63,7 +71,7 @@ def _import_path(path: Path, selected: str | None) -> ModuleType:
             break
         chain.insert(0, folder)
     parts = [(link.name if link.is_dir() else link.stem).replace(".", "_") for link in chain]
-    if parts[0] in sys.modules or parts[0] in sys.stdlib_module_names or _is_library(parts[0], chain[0]):
+    while parts[0] in sys.modules or parts[0] in sys.stdlib_module_names or _is_library(parts[0], chain[0]):
         parts[0] += "_"  # a user's `statistics.py` must not replace the real one
     named = {".".join(parts[: i + 1]): link for i, link in enumerate(chain)}
     _Importer([file.parent, chain[0].parent], named, script, selected)
@@ -77,6 +85,13 @@ def _is_library(name: str, link: Path) -> bool:
     """Whether a lone file has the name of an installed library, which it may well import."""
     found = link.is_file() and PathFinder.find_spec(name)
     return bool(found and found.origin and is_installed(Path(found.origin)))
+
+
+class _Uncached(SourceFileLoader):
+    """Imports in the ordinary way, as from an editable install, but leaves no `__pycache__`."""
+
+    def set_data(self, path: str, data: object, *, _mode: int = 0) -> None:
+        pass
 
 
 class _Importer(MetaPathFinder, Loader):
@@ -93,13 +108,6 @@ class _Importer(MetaPathFinder, Loader):
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
         importlib.invalidate_caches()
 
-    def uninstall(self) -> None:
-        """Make way for another target, whose files may have the same names."""
-        sys.meta_path.remove(self)
-        sys.path[:] = [entry for entry in sys.path if entry not in self.added]
-        for name in {*self.loaded, *self.named}:
-            sys.modules.pop(name, None)
-
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
@@ -109,9 +117,13 @@ class _Importer(MetaPathFinder, Loader):
             spec.submodule_search_locations = [str(link)] if link.is_dir() else None
             spec.has_location = file.is_file()
             return spec
-        found = self._find_own(name, path)
-        if found and isinstance(found.loader, SourceFileLoader):
-            found.loader = self
+        own = self._find_own(name, path)
+        found = own or PathFinder.find_spec(name, path)
+        if found and found.origin and isinstance(found.loader, SourceFileLoader):
+            if own:
+                found.loader = self
+            elif home(name) == USER and (path or not is_installed(Path(found.origin))):
+                found.loader = _Uncached(name, found.origin)
         return found
 
     def _find_own(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
@@ -137,7 +149,7 @@ class _Importer(MetaPathFinder, Loader):
     def exec_module(self, module: ModuleType) -> None:
         path = Path(str(module.__file__))
         is_main = self.main is not None and path == self.main.path and module.__name__ in self.named
-        script = self.main if self.main and is_main else Script(path)
+        script = self.main if self.main and is_main else Script(path, lenient=module.__name__ in self.named)
         self.loaded[module.__name__] = script
         vars(module)["__scripts__"] = self.loaded
         script.run(module, {self.selected or ""} if is_main else None, self._is_exported)

@@ -82,7 +82,7 @@ class _NoInput(io.StringIO):
 @functools.cache
 def _sink() -> TextIO:
     """It stays open, because the target may keep it, as a logging handler does."""
-    return open(os.devnull, "w", encoding="utf-8", errors="ignore")
+    return open(os.open(os.devnull, os.O_WRONLY), "w", encoding="utf-8", errors="ignore", closefd=False)
 
 
 @contextlib.contextmanager

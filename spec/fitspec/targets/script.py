@@ -55,9 +55,9 @@ class Statement:
 class Script:
     """A user's file. It is kept in its module as `__script__`, to explain the names that are missing."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, lenient: bool = False) -> None:
         self.path = path
-        self.cells = source.read(path)
+        self.cells = source.read(path, lenient)
         self.missing: dict[str, str] = {}  # name -> where it is set and why that was left out
         self.assigned: set[str] = set()  # names that are set by assignment, not by `import`
         self.imports_all = False  # it has a `from module import *`
@@ -101,6 +101,11 @@ class Script:
                 notes += [f"{self._place(s, s)}: {_summary(s.node)} ({why})" for s in run]
         return notes
 
+    def lost(self) -> dict[str, str]:
+        """The functions and classes whose definitions could not be run, and why."""
+        names = (s.node.name for s in self._statements if isinstance(s.node, ast.FunctionDef | ast.ClassDef))
+        return {name: self.missing[name] for name in names if name in self.missing}
+
     def _place(self, first: Statement, last: Statement) -> str:
         cell = first.code.co_filename.removeprefix(str(self.path)).strip()
         start, end = first.node.lineno, last.node.end_lineno
@@ -109,7 +114,8 @@ class Script:
     def _split(self, name: str, text: str, tree: ast.Module | SyntaxError) -> Iterator[ast.stmt]:
         """A cell's statements, with one statement for each imported name."""
         if isinstance(tree, SyntaxError):
-            note = f"{name.removeprefix(str(self.path)).strip()}: syntax error ({tree.msg})"
+            place = name.removeprefix(str(self.path)).strip() or f"line {tree.lineno}"
+            note = f"{place}: syntax error ({tree.msg})"
             self._notes.append(note)
             self.missing.update(dict.fromkeys(_DEFINED.findall(text), note))
             return

@@ -18,15 +18,15 @@ _MAGIC = re.compile(r"(\s*)(?:(?:[\w, ]+=\s*)?[%!?].*|[\w.]+\?+\s*|(?:pip|conda|
 Cell = tuple[str, str, ast.Module | SyntaxError]  # its file name in tracebacks, its text, its syntax
 
 
-def read(path: Path) -> list[Cell]:
-    """The code cells of a notebook, or a script as one cell."""
+def read(path: Path, lenient: bool) -> list[Cell]:
+    """The code cells of a notebook, or a script as one cell, which must parse unless `lenient`."""
     try:
         if path.suffix == ".ipynb":
             cells = enumerate(json.loads(path.read_bytes())["cells"], 1)
             texts = {f"{path} cell {n}": "".join(c["source"]) for n, c in cells if c["cell_type"] == "code"}
             return [_cell(name, text) for name, text in texts.items()]
         text = decode_source(path.read_bytes())
-        return [(str(path), text, _parse(str(path), text))]
+        return [_cell(str(path), text) if lenient else (str(path), text, _parse(str(path), text))]
     except SyntaxError as error:
         place = f"{path.name}:{error.lineno}" if error.lineno else path.name
         raise Unloadable(f"{type(error).__name__}: {error.msg} ({place})") from None
