@@ -98,9 +98,12 @@ def take(obj: Any, found: Mapping[str, Any], selected: str | None) -> Inventory:
         else:
             functions[name] = _function(name, value)
     space = vars(obj) if isinstance(obj, ModuleType) else {}
-    main, left_out = space.get("__script__"), []
-    for script in sorted(space.get("__scripts__", {}).values(), key=lambda script: script is not main):
-        left_out += [note if script is main else f"{script.path.name} {note}" for note in script.left_out()]
+    main = space.get("__script__")
+    left_out = main.left_out() if main else []
+    for script in space.get("__scripts__", {}).values():
+        if script is not main and (notes := script.left_out()):  # one line for each of the user's other files
+            more = f", and {len(notes) - 1} more" if notes[1:] else ""
+            left_out.append(f"{script.path.name} {notes[0]}{more}")
     files = {name for name, *_ in main.cells} if main else {space.get("__file__") or ""}
     for value in found.values():
         kind = type(value) if _is_instance(value) else value

@@ -129,8 +129,9 @@ class _Importer(MetaPathFinder, Loader):
     def _find_own(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
         top = name.partition(".")[0]
         if path is not None:
-            own = top in self.loaded or top in self.named
-            return PathFinder.find_spec(name, path) if own or self._find_own(top, None) else None
+            bare_folder = not getattr(sys.modules.get(top), "__file__", None)
+            own = top in self.loaded or top in self.named or (bare_folder and self._find_own(top, None))
+            return PathFinder.find_spec(name, path) if own else None
         if top in sys.stdlib_module_names:
             return None
         beside = PathFinder.find_spec(name, self.roots)
