@@ -7,7 +7,7 @@ from fitspec.clauses.registry import Violation, assert_within, must, should
 from fitspec.data import tutorial
 from fitspec.oracles import autodiff, bounds, descent, exact
 from fitspec.oracles.families import LINEAR, Array, with_ones
-from fitspec.strategies.points import descents, integer_points, points, safe_rate
+from fitspec.strategies.points import descents, integer_points, penalised_points, points, safe_rate
 from fitspec.strategies.problems import few_regressions
 from fitspec.targets.bound import Function
 
@@ -32,6 +32,15 @@ def loss_matches_formula(loss: Function, theta: Array, X: Array, y: Array) -> No
     A loss with the wrong scale still has the right minimum, so a fit that converges does not show the mistake.
     """
     formulas.check_loss(loss, theta, X, y)
+
+
+@must("linear.loss.adds-penalty", "linear_loss", penalised_points(LINEAR), follows=())
+def loss_adds_penalty(loss: Function, theta: Array, X: Array, y: Array, l2: float) -> None:
+    """Where a loss takes a penalty strength, it adds a positive multiple of an L1 or L2 penalty.
+
+    This is what makes ridge or lasso regression out of least squares.
+    """
+    formulas.check_penalty(loss, theta, X, y, l2)
 
 
 @should("linear.loss.full-precision", "linear_loss", points(LINEAR, small=0))
@@ -63,6 +72,15 @@ def gradient_matches_differences(gradient: Function, theta: Array, X: Array, y: 
     SciPy measures the slope from values of the loss alone: a second witness that shares nothing with JAX.
     """
     formulas.check_differences(gradient, theta, X, y)
+
+
+@must("linear.gradient.adds-penalty", "linear_gradient", penalised_points(LINEAR), follows=())
+def gradient_adds_penalty(gradient: Function, theta: Array, X: Array, y: Array, l2: float) -> None:
+    """Where a gradient takes a penalty strength, it adds the slope of an L1 or L2 penalty.
+
+    The strength is often zero by default, so a wrong sign goes unnoticed.
+    """
+    formulas.check_penalty(gradient, theta, X, y, l2)
 
 
 @must("linear.gradient.matches-own-loss", "linear_gradient", points(LINEAR, small=6, wide=4))

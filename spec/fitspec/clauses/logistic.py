@@ -23,6 +23,7 @@ from fitspec.strategies.points import (
 from fitspec.targets.bound import Function
 
 THETAS = listed({"theta": np.array([0.1, -2.0])}, {"theta": np.geomspace(1e-300, 1e300, 785) / 3})
+PICKLES = listed({"theta": np.array([1.0, 2.0], dtype=object)})
 
 
 @must("logistic.sigmoid.matches-formula", "sigmoid", logits(8))
@@ -294,12 +295,12 @@ def load_reads_npy(load: Function, theta: Array) -> None:
         assert_within(load(str(path)), theta, 0)
 
 
-@should("logistic.load.never-unpickles", "load_theta")
-def load_never_unpickles(load: Function) -> None:
+@should("logistic.load.never-unpickles", "load_theta", PICKLES)
+def load_never_unpickles(load: Function, theta: Array) -> None:
     """A file that holds pickled objects is refused.
 
     Unpickling runs whatever code the file's author chose.
     """
     with TemporaryDirectory() as folder, suppress(Raised):
-        np.save(path := Path(folder, "objects.npy"), np.array([1.0, 2.0], dtype=object))
+        np.save(path := Path(folder, "objects.npy"), theta)
         raise Violation("it loaded a pickle", load.run(load.code, {"path": str(path)}), "an error")

@@ -61,7 +61,7 @@ def saturated_points(family: Family, labelled: bool = True) -> Inputs:
 
     def build(operation: Any, draw: Draw, by_hand: bool) -> Case:
         case = point(family, operation.shape, draw, by_hand)
-        case["theta"] = single(case["theta"] * (40, 1000)[draw(0, 1)])
+        case["theta"] = single(case["theta"] * (40, 1000, 400)[draw(0, 2)])
         return case if labelled else {"theta": case["theta"], "X": case["X"]}
 
     return two_stages(build, small=12, wide=4)

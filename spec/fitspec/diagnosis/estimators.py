@@ -1,0 +1,220 @@
+"""The evidence on an estimator. Its training, its answers and its reported loss are each examined alone,
+so that a mistake in one does not hide a mistake in another."""
+
+from itertools import product
+
+import numpy as np
+
+from fitspec.clauses import CLAUSES, Clause
+from fitspec.clauses.judging import convergence, reported, solvers, stepping
+from fitspec.diagnosis.evidence import Evidence, Reading
+from fitspec.diagnosis.functions import MOST_NUMBERS, about_penalty, fresh_cases, signed_scalings
+from fitspec.faults.textbook import Book
+from fitspec.oracles.conventions import PENALTIES, Convention
+from fitspec.oracles.families import LINEAR, SOFTMAX, Array, Family, with_ones
+from fitspec.search import Failure
+from fitspec.strategies import Case
+from fitspec.strategies.problems import probe
+from fitspec.targets.estimator import Estimator, Model, gentle
+
+# The ending of a clause's id, and the kinds of answer that it looks at.
+_QUESTIONS = {
+    "rows-independently": ("value", "probability", "logit", "label"),
+    "follow-coefficients": ("value", "logit"),
+    "probabilities-follow-scores": ("probability",),
+    "labels-follow-scores": ("label",),
+    "its-labels": ("label",),
+    "saturates": ("probability", "label"),
+}
+_MODEL = frozenset(["scores", "sigmoid", "softmax", "response"])
+_ANSWERS = _MODEL | {"query", "predict", "label", "name_labels"}
+_LOSS = _MODEL | {"divisor", "cross_entropies", "row_losses", "mean_loss"}
+_TRAINING = _MODEL | {"divisor", "residual", "mean_gradient", "step", "descent"}
+_PENALTY = frozenset(["penalty_gradient"])
+_FORMS = [form for form in PENALTIES if form.free != -1]  # the intercept comes first here
+
+
+def examine(
+    estimator: Estimator, clause: Clause, failure: Failure, rng: np.random.Generator
+) -> Evidence | None:
+    if failure.call is None or np.size(failure.call.variables["X"]) > MOST_NUMBERS:
+        return None
+    shown, details = dict(failure.call.variables), failure.case | failure.violation.inputs
+    for ending, kinds in _QUESTIONS.items():
+        if clause.id.endswith(ending):
+            kind = next(kind for kind in kinds if kind in estimator.queries)
+            return _answers(estimator, kind, shown, np.array(details.get("X_new", shown["X_new"])), rng)
+    if clause.id.endswith("its-loss"):
+        return None if details["penalty"] else _reported_loss(estimator, shown)
+    if clause.id.endswith("parabola"):
+        return _parabola(estimator, shown, rng)
+    case = {
+        "X": shown["X"],
+        "y": shown["y"],
+        "l2": details.get("penalty", 0.05) if about_penalty(clause) else 0.0,
+    }
+    if {"rate", "steps"} <= set(estimator.knobs):
+        return _training(estimator, case, single_step=clause.id.endswith("along-gradient"))
+    return _solution(estimator, clause, case, rng) if estimator.family is LINEAR else None
+
+
+def _family(estimator: Estimator, y: Array) -> Family:
+    return SOFTMAX if estimator.family is not LINEAR and len(np.unique(y)) > 2 else estimator.family
+
+
+def _data(estimator: Estimator, like: Array) -> list[tuple[Array, Array]]:
+    """Sets with as many classes as `like`, whose numbers of rows and columns all differ."""
+    classes = 3 if _family(estimator, like) is SOFTMAX else 2
+    shapes = ((7, 2), (11, 4), (13, 1), (18, 3), (37, 5))
+    return [probe(estimator.family, m, 1 if estimator.shape.width else n, 1, classes) for m, n in shapes]
+
+
+def _again(estimator: Estimator, shown: Case, **changes: int) -> Model:
+    """The fit that the failure showed."""
+    knobs = {name: value for name, value in shown.items() if name in estimator.knobs}
+    return Model(estimator, shown["X"], shown["y"], knobs | changes, 0)
+
+
+def _training(estimator: Estimator, failed: Case, single_step: bool) -> Evidence | None:
+    """A few steps at a moderate rate, from wherever it starts."""
+    family, count, l2 = _family(estimator, failed["y"]), estimator.fewest_steps, failed["l2"]
+    first = int(
+        not (
+            estimator.coefficients.has_intercept
+            if estimator.coefficients
+            else solvers.has_intercept(estimator)
+        )
+    )
+
+    def ask(case: Case) -> Array:
+        knobs = convergence.common(estimator, case["X"]) | {"penalty": l2, "steps": case["steps"] * count}
+        return estimator.fit(case["X"], case["y"], **knobs, rate=case["learning_rate"] / count).theta[first:]
+
+    def start(X: Array, y: Array, steps: int) -> Case:
+        multiple = stepping.multiple(estimator, len(X)) or np.sqrt(len(X))
+        case = {
+            "X": X,
+            "y": y,
+            "steps": steps,
+            "learning_rate": 0.5 / multiple / family.smoothness(with_ones(X)),
+        }
+        return case | {"theta": ask(case | {"learning_rate": 1e-30})}
+
+    def reading(method: str) -> Reading:
+        return lambda book, case: getattr(book, method)(
+            case["theta"],
+            with_ones(case["X"])[:, first:],
+            case["y"],
+            case["learning_rate"] / count,
+            case["steps"] * count,
+            l2,
+        )
+
+    return Evidence(
+        family,
+        ask,
+        [reading(method) for method in ("descent", "sgd")[: 1 + convergence.is_stochastic(estimator)]],
+        [
+            Convention(factor, summed, penalty=form)
+            for (factor, summed), form in product(stepping.conventions(family), _FORMS if l2 else [None])
+        ],
+        decisive=single_step,
+        parts=_PENALTY if l2 else _TRAINING,
+    ).gather(
+        start(failed["X"], failed["y"], 1 if single_step else 3),
+        (start(X, y, steps) for X, y in _data(estimator, failed["y"]) for steps in (3, 1)),
+    )
+
+
+def _solution(
+    estimator: Estimator, clause: Clause, failed: Case, rng: np.random.Generator
+) -> Evidence | None:
+    """The fitted values of a closed form."""
+    ones, l2 = int(solvers.has_intercept(estimator)), failed["l2"]
+
+    def read(book: Book, case: Case) -> Array:
+        design = np.insert(case["X"], 0, 1, axis=1)[:, 1 - ones :]
+        return design @ book.solve(design, case["y"], l2)
+
+    hard = [clause] * (clause.level == "SHOULD")
+    designs = fresh_cases([*hard, CLAUSES["linear.fit.residual-is-orthogonal"]], estimator, rng)
+    return Evidence(
+        LINEAR,
+        lambda case: with_ones(case["X"]) @ estimator.fit(case["X"], case["y"], penalty=l2).theta,
+        [read],
+        [Convention(penalty=form) for form in _FORMS if form.power == 2] if l2 else [Convention()],
+        decisive=False,
+        parts=_PENALTY if l2 else frozenset(["least_squares"]),
+    ).gather(failed, (case | {"X": case["X"][:, ones:]} for case in designs if case))
+
+
+def _parabola(estimator: Estimator, shown: Case, rng: np.random.Generator) -> Evidence | None:
+    return Evidence(
+        LINEAR,
+        lambda case: _again(estimator, case).ask("value", case["X_new"]),
+        [
+            lambda book, case: book.polynomial_predict(
+                book.polynomial_fit(case["X"], case["y"], 2), case["X_new"], 2
+            )
+        ],
+        [Convention()],
+        decisive=False,
+        parts=frozenset(["polynomial_features", "predict"]),
+    ).gather(shown, (shown | {"y": rng.normal(size=len(shown["y"]))} for _ in range(3)))
+
+
+def _answers(
+    estimator: Estimator, kind: str, shown: Case, rows: Array, rng: np.random.Generator
+) -> Evidence | None:
+    """What it says about new rows, given the parameters that it has."""
+    X, y = shown["X"], shown["y"]
+    other = estimator.fit(X + 1, y, **gentle(estimator.family, X + 1), penalty=0.0)
+    model = _again(estimator, shown)
+
+    def read(book: Book, case: Case) -> Array:
+        theta, design = case["model"].estimate, with_ones(book.query(case["model"].X, case["X_new"]))
+        if kind == "label":
+            return book.name_labels(np.unique(y), book.label(theta, design))
+        return book.scores(theta, design) if kind == "logit" else book.predict(theta, design)
+
+    def ask(case: Case) -> Array:
+        got = case["model"].ask(kind, case["X_new"])
+        if kind == "probability" and got.shape[1] == 2:
+            return got[:, 1]
+        return case["model"].two_class(got) if kind == "logit" else got
+
+    reaches = (3, 3, np.abs(rows).max() + 1)
+    fresh = (
+        {"model": fitted, "X_new": rng.normal(0, reach, (m, X.shape[1]))}
+        for fitted in (model, other)
+        for m, reach in zip((5, 2000 if kind == "label" else 9, 20), reaches, strict=True)
+    )
+    evidence = Evidence(_family(estimator, y), ask, [read], [Convention()], settled=True, parts=_ANSWERS)
+    return evidence.gather({"model": model, "X_new": rows}, fresh)
+
+
+def _reported_loss(estimator: Estimator, shown: Case) -> Evidence | None:
+    """The last loss in its history, which is from just after the last step or just before it."""
+    family = estimator.family
+
+    def fitted(case: Case) -> Case:
+        before = {"steps": case["steps"] - 1} if "steps" in estimator.knobs else {}
+        return case | {
+            "before": _again(estimator, case, **before).theta,
+            "after": _again(estimator, case).theta,
+        }
+
+    def reading(when: str) -> Reading:
+        return lambda book, case: book.loss(case[when], with_ones(case["X"]), case["y"])
+
+    fresh = (
+        shown | {"X": X, "y": y} | gentle(family, X) | {"steps": 201} for X, y in _data(estimator, shown["y"])
+    )
+    return Evidence(
+        family,
+        lambda case: reported.history(_again(estimator, case))[-1],
+        [reading("after"), reading("before")],
+        signed_scalings(family),
+        decisive=False,
+        parts=_LOSS,
+    ).gather(fitted(shown), map(fitted, fresh))

@@ -1,0 +1,192 @@
+"""The evidence on a function: its values, in a form that does not depend on how it shuffles or lays them out."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import chain, cycle
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from fitspec.clauses import CLAUSES, Clause
+from fitspec.diagnosis.evidence import ROWS, Evidence, resized
+from fitspec.faults.textbook import Book, Twist, family_of, part_of
+from fitspec.operations import OPERATIONS
+from fitspec.oracles.conventions import PENALTIES, Convention, Penalty, scalings
+from fitspec.oracles.families import LINEAR, Array, Family, with_ones
+from fitspec.search import Failure
+from fitspec.strategies import Case, Drawn
+from fitspec.targets.bound import Bound, Function
+
+MOST_NUMBERS = 20_000
+Operation = Callable[..., Any]
+
+
+def _folds(kfold: Operation, m: int, k: int) -> Array:
+    folds = kfold(m, k)
+    sizes = [(len(train), len(test), len(np.intersect1d(train, test))) for train, test in folds]
+    return np.append(sizes, len(np.unique(np.concatenate([test for _, test in folds]))))
+
+
+def _split(split: Operation, *sizes: int) -> Array:
+    sets = split(*sizes)
+    in_order = len(sets[2]) > 9 and len(sets[0]) > 9 and np.ptp(sets[2]) < len(sets[2])
+    return np.array([*map(len, sets), len(np.unique(np.concatenate(sets))), in_order])
+
+
+def _report(report: Operation, *labels: Array) -> Array:
+    rows = {str(name): row for name, row in report(*labels).items() if isinstance(row, dict)}
+    keys = ("precision", "recall", "f1-score")
+    return np.array(
+        [[*(rows[name][key] for key in keys), np.log1p(rows[name]["support"])] for name in sorted(rows)]
+    )
+
+
+def _saved(save: Operation, theta: Array) -> Array:
+    with TemporaryDirectory() as folder:
+        save(theta, path := str(Path(folder, "theta.npy")))
+        return np.load(path) / np.abs(theta) * 1e6 - np.sign(theta) * 1e6  # the error, in millionths
+
+
+def _loaded(load: Operation, theta: Array) -> Array:
+    with TemporaryDirectory() as folder:
+        np.save(path := str(Path(folder, "theta.npy")), theta)
+        return load(path) / np.abs(theta) * 1e6 - np.sign(theta) * 1e6
+
+
+_VIEWS: dict[str, Callable[..., Array]] = {
+    "kfold": _folds,
+    "train_validation_test_split": _split,
+    "classification_report": _report,
+    "save_theta": _saved,
+    "load_theta": _loaded,
+    "least_squares": lambda solve, X, y: X @ solve(X, y).ravel(),
+}
+
+
+def _parameters(operation: str) -> list[str]:
+    names = ("theta",) if operation in ("save_theta", "load_theta") else OPERATIONS[operation].parameters
+    return ["theta" if name == "W" else name for name in names]
+
+
+def about_penalty(clause: Clause) -> bool:
+    return "penalty" in clause.id
+
+
+def fresh_cases(clauses: list[Clause], bound: Bound, rng: np.random.Generator) -> Iterator[Case]:
+    """The listed inputs of these clauses, the same with rows repeated, and then drawn ones without end."""
+    stages = [stage for clause in clauses for stage in clause.inputs(bound, 0)]
+    for case in chain.from_iterable(stage.cases for stage in stages if not isinstance(stage, Drawn)):
+        names = [name for name in ROWS if name in case] or ["theta"]
+        yield case
+        if names[0] in case:
+            yield from (resized(case, names, times * len(case[names[0]])) for times in (2, 4))
+    for stage in cycle(stage for stage in stages if isinstance(stage, Drawn)):
+        yield stage.sample(rng)
+
+
+def signed_scalings(family: Family) -> list[Convention]:
+    """A log-likelihood is a classifier's loss with the other sign."""
+    return [
+        replace(c, sign=sign) for sign in ((1,) if family is LINEAR else (1, -1)) for c in scalings(family)
+    ]
+
+
+def _conventions(function: Function, penalty: bool) -> list[Convention]:
+    own, family = function.convention, family_of(function.operation)
+    if function.strict or part_of(function.operation) not in ("loss", "gradient"):
+        return [own]
+    if penalty:
+        return [own, *(replace(own, penalty=form) for form in PENALTIES)]
+    return [own, *signed_scalings(family)]
+
+
+def examine(
+    function: Function, clause: Clause, failure: Failure, rng: np.random.Generator
+) -> Evidence | None:
+    operation, names = function.operation, _parameters(function.operation)
+    counterexample = failure.case | failure.violation.inputs
+    if not set(names) <= set(counterexample) and failure.call:
+        counterexample = dict(failure.call.variables)
+    if not set(names) <= set(counterexample) or sum(map(np.size, counterexample.values())) > MOST_NUMBERS:
+        return None
+    penalty, partner = about_penalty(clause), own_loss(function, failure)
+
+    def view(compute: Operation, case: Case) -> Array:
+        arguments = [case[name] for name in names]
+        if "l2" in case:
+            with_penalty = compute(*arguments, l2=case["l2"])
+            return with_penalty - compute(*arguments) if penalty else with_penalty
+        values = _VIEWS[operation](compute, *arguments) if operation in _VIEWS else compute(*arguments)
+        return np.sort(values) if operation == "polynomial_features" and not function.strict else values
+
+    def read(book: Book, case: Case) -> Array:
+        def compute(*arguments: Any, **strength: Any) -> Any:
+            values = getattr(book, part_of(operation))(*arguments, *strength.values())
+            return with_ones(values) if "bias column" in function.traits else values
+
+        return view(compute, case)
+
+    others = [c for c in CLAUSES.values() if c.operation == operation and c.level == "MUST" and not c.full]
+    clauses = [clause, *(c for c in others if not penalty and not about_penalty(c))]
+    narrow = replace(function, shape=replace(function.shape, width=1))
+    cases = fresh_cases(clauses, narrow if "no interactions" in function.traits else function, rng)
+    strength = {"l2": counterexample["l2"]} if partner and "l2" in counterexample else {}
+    return Evidence(
+        family_of(operation),
+        lambda case: view(function, case),
+        [read],
+        [partner.convention] if partner else _conventions(function, penalty),
+        settled=function.strict or bool(partner),
+        parts=frozenset(["penalty", "penalty_gradient"]) if penalty else None,
+    ).gather(
+        counterexample,
+        (case | strength for case in cases if set(names) <= set(case)),
+        precise=clause.level == "SHOULD",
+    )
+
+
+def own_loss(gradient: Bound, failure: Failure) -> Function | None:
+    """The loss that this gradient was found to disagree with."""
+    losses = (
+        peer for peer in gradient.peers if peer.operation == gradient.operation.replace("gradient", "loss")
+    )
+    named = (peer for peer in losses if peer.name == failure.violation.involves)
+    return next((peer for peer in named if isinstance(peer, Function)), None)
+
+
+def as_part(function: Function, penalty: bool) -> Twist:
+    """The target's own function, to stand in a book. With `penalty`, only what its penalty adds."""
+    part = part_of(function.operation)
+    if penalty:
+
+        def added(book: Book, theta: Array, X: Array, l2: Any) -> Array:
+            return function(theta, X, np.zeros(len(X), int), l2=l2) - function(
+                theta, X, np.zeros(len(X), int)
+            )
+
+        return "penalty" if part == "loss" else "penalty_gradient", added
+    if part in ("loss", "gradient"):
+        multiple = function.convention.multiple
+        return f"mean_{part}", lambda book, theta, X, y: function(theta, X, y) / multiple(len(X))
+    part = {"linear_predict": "scores", "logistic_probability": "response"}.get(function.operation, part)
+    count = len(OPERATIONS[function.operation].parameters)
+    return part, lambda book, *arguments: function(*arguments[:count])
+
+
+def scaled_penalty(function: Function) -> Twist:
+    """A penalty that is off by the same factor as the rest of the function, since one mistake scales both."""
+    part = part_of(function.operation)
+    name = "penalty" if part == "loss" else "penalty_gradient"
+
+    def scaled(book: Book, theta: Array, X: Array, l2: Any) -> Array:
+        point = 0 * theta, np.ones(X.shape), np.ones(len(X), int)
+        right = getattr(Book(book.family, replace(function.convention, penalty=Penalty())), part)(*point)
+        return (
+            np.sum(np.ravel(function(*point)) * np.ravel(right))
+            / np.sum(right**2)
+            * getattr(book, name)(theta, X, l2)
+        )
+
+    return name, scaled
