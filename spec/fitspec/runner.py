@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -55,26 +56,22 @@ class Session:
         if not isinstance(first, Estimator) or first.doubt:
             return first
 
-        def troubles(bound: Bound, ending: str = "") -> bool:
-            clauses = [
-                c for c in CLAUSES.values() if c.operation == bound.operation and c.id.endswith(ending)
-            ]
-            quick = (c for c in clauses if c.level == "MUST" and not c.full)
-            return any(self.find(clause, bound).status in ("fail", "undecided") for clause in quick)
+        def trouble(bound: Bound, first_of: list[Clause]) -> Clause | None:
+            clauses = [c for c in (*first_of, *CLAUSES.values()) if c.operation == bound.operation]
+            quick = (clause for clause in clauses if clause.level == "MUST" and not clause.full)
+            return next((c for c in quick if self.find(c, bound).status in ("fail", "undecided")), None)
 
-        best = first
-        if troubles(first) and first not in self._stopped:
-            try:
-                for other in first.alternatives:
-                    assert isinstance(other, Estimator)
-                    if len(other.queries) < len(first.queries) or (first.history and not other.history):
-                        continue
-                    if not troubles(other, "reaches-optimum"):
-                        if not troubles(other):
-                            return other
-                        best = other if troubles(best, "reaches-optimum") else best
-            except Undecided:
-                pass
+        best, worst = first, trouble(first, [])
+        with suppress(Undecided):
+            for other in first.alternatives if worst and first not in self._stopped else ():
+                assert worst and isinstance(other, Estimator)
+                if len(other.queries) < len(first.queries) or (first.history and not other.history):
+                    continue
+                left = trouble(other, [worst])
+                if left is None:
+                    return other
+                if other.operation == first.operation and self.find(worst, other).status == "pass":
+                    best, worst = other, left
         return best
 
     def find(self, clause: Clause, bound: Bound) -> Finding:
@@ -105,6 +102,10 @@ class Session:
             return Finding(clause, bound, "undecided", str(error))
         except Exception as error:
             return Finding(clause, bound, "undecided", _defect(error))
+        if isinstance(outcome, Failure) and bound.unsure:
+            return Finding(
+                clause, bound, "undecided", f"it does not behave as {bound.label} must, but {bound.unsure}"
+            )
         if isinstance(outcome, Failure):
             return Finding(
                 clause,

@@ -16,7 +16,7 @@ from fitspec.oracles.families import LINEAR, LOGISTIC, Array, Family, with_ones
 from fitspec.strategies import Inputs, Listed, listed
 from fitspec.strategies.problems import by_hand, fits
 from fitspec.targets.binding import vocabulary
-from fitspec.targets.estimator import Estimator, gentle
+from fitspec.targets.estimator import Estimator
 
 STEP, OPTIMUM, ALONE = "steps-along-gradient", "reaches-optimum", "predicts-rows-independently"
 
@@ -109,15 +109,16 @@ def updates_together(estimator: Estimator) -> None:
     if not multiple:
         raise Inapplicable("its step is not a fixed multiple of the gradient")
     x, y = stepping.data(estimator.family, 3, 1)
-    X = np.ones((3, 1)) if estimator.shape.width else np.column_stack([x, x, np.ones(3)])
+    twins = {1: [0], 2: [1, 1], 3: [1, 1, 0]}[estimator.shape.features(3)]  # among the columns of ones and x
+    X = with_ones(x)[:, twins]
     step, count = stepping.take(estimator, X, y), estimator.fewest_steps
     with suppress(Violation):
         if convergence.study(estimator).objective.penalised:
             raise Inapplicable("its penalty cannot be turned off")
     knobs = dict(step.model.knobs) | {"rate": float(f"{0.1 / multiple / count:.1g}"), "penalty": 0.0}
     move = estimator.fit(X, y, **knobs).theta - step.start
-    expected = move[[0, 0]] if estimator.shape.width else move[[0, 1, 1, 0]]
-    if abs(move[0]) <= 1e-6 * np.abs(move).max():  # no intercept
+    expected = move[[0, *twins]]
+    if twins[-1] == 0 and abs(move[0]) <= 1e-6 * np.abs(move).max():  # no intercept
         expected[-1] = move[-1]
     tolerance = stepping.slack(estimator) / 30 * (np.abs(move).max() + np.abs(step.start).max())
     assert_within(move, expected, tolerance, "one step (intercept first)", X=X, y=y)
@@ -129,7 +130,7 @@ def takes_every_step(estimator: Estimator) -> None:
 
     A `return` indented into the loop ends training after one step.
     """
-    X, y = stepping.data(estimator.family, 3, 1)
+    X, y = stepping.data(estimator.family, 3, estimator.shape.features(1))
     multiple = stepping.multiple(estimator, len(X))
     if not multiple:
         raise Inapplicable("its step is not a fixed multiple of the gradient")
@@ -153,9 +154,9 @@ def uses_every_row(estimator: Estimator) -> None:
     """
     if vocabulary.mentions(estimator.uses, "holds_out"):
         raise Inapplicable("it holds rows out for validation")
-    X, y = by_hand(LOGISTIC, 1 if estimator.shape.width else 2)
+    X, y = by_hand(LOGISTIC, estimator.shape.features(2))
     X, y = np.vstack([X + 1, X[3] + 1]), np.append(y, 1).astype(float if estimator.family is LINEAR else int)
-    knobs = gentle(estimator.family, X) | {"batch": 3, "steps": 300, "penalty": 0.0}
+    knobs = estimator.gentle(X) | {"batch": 3, "steps": 300, "penalty": 0.0}
     before = estimator.fit(X, y, **knobs).estimate
     moved = {}
     for row in (0, len(y) - 1, len(y) // 2):
@@ -242,7 +243,7 @@ def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
 
 def _losses(family: Family) -> Inputs:
     def inputs(estimator: Estimator, seed: int) -> list[Listed]:
-        sets = [by_hand(family, n) for n in (1 if estimator.shape.width else 3, 1)]
+        sets = [by_hand(family, n) for n in map(estimator.shape.features, (3, 1))]
         cases = [[{"X": X, "y": y, "penalty": penalty} for penalty in (0.0, 0.25)] for X, y in sets]
         return [Listed(cases[0], smaller=cases[1])]
 
@@ -297,7 +298,7 @@ def keeps_its_labels(estimator: Estimator, X: Array, y: Array) -> None:
     if "classes_" not in estimator.exposes:
         raise Inapplicable("it has no classes_")
     answers.kinds(estimator, "label")
-    knobs = gentle(LOGISTIC, X) | {"penalty": 0.0}
+    knobs = estimator.gentle(X) | {"steps": 300} | {"penalty": 0.0}
     expected = 4 * estimator.fit(X, y, **knobs).ask("label", X) + 3
     try:
         model = estimator.fit(X, 4 * y + 3, **knobs)

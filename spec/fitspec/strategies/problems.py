@@ -49,10 +49,10 @@ def fits(family: Family, classes: int = 2) -> Inputs:
     """One probe for an estimator, and problems small enough to show by hand what it gets wrong."""
 
     def inputs(estimator: Any, seed: int) -> list[Listed]:
-        widths = [1] if estimator.shape.width else [1, 3] if family is SOFTMAX else [1, 2]
-        sets = [probe(family, 48, 1 if estimator.shape.width else 6, seed, classes)]
+        widths = dict.fromkeys(map(estimator.shape.features, (1, 3) if family is SOFTMAX else (1, 2, 3)))
+        sets = [probe(family, 48, estimator.shape.features(6), seed, classes)]
         if "rate" not in estimator.knobs and family is LINEAR:  # an error of order 1/m shows on few rows
-            sets.append(probe(family, 9, 1 if estimator.shape.width else 2, seed))
+            sets.append(probe(family, 9, estimator.shape.features(2), seed))
         small = [by_hand(family, n, classes) for n in widths]
         return [Listed([{"X": X, "y": y} for X, y in sets], smaller=[{"X": X, "y": y} for X, y in small])]
 
@@ -78,7 +78,9 @@ def design(shape: Any, draw: Draw, by_hand: bool, scale: float = 1.0) -> Array:
 def _problem(operation: Any, draw: Draw, by_hand: bool, scaled: bool = True) -> Case:
     X = design(operation.shape, draw, by_hand, 10.0 ** draw(-3, 3) if scaled and not by_hand else 1)
     if by_hand:
-        return {"X": X, "y": integers(draw, -4, 4, len(X))}
+        y = integers(draw, -4, 4, len(X))
+        y[-1] += np.ptp(y) == 0  # a constant y is a hard case
+        return {"X": X, "y": y}
     scale, rng = 10.0 ** draw(-3, 3), generator(draw)
     signal = X / np.abs(X).max(axis=0) @ rng.normal(size=X.shape[1])
     return {"X": X, "y": single(scale * (signal + rng.normal(size=len(X)) / 2))}
@@ -104,6 +106,7 @@ collinear = _hard(
     ([[0.1, 0.3], [0.2, 0.6], [0.7, 2.1], [0.4, 1.2]], [1.0, 2, 7, 4]),
     ([[1.0, 0, 2], [0, 1, 3]], [1.0, 5]),
     ([[2.0], [2], [2]], [1.0, 2, 6]),
+    ([[0.0], [1], [2]], [2.0, 2, 2]),
 )
 offset = _hard(*(([[start], [start + 1], [start + 2]], [0.0, 1, 2]) for start in (1e6, 1.7e9)))
 badly_scaled = _hard(

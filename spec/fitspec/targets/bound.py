@@ -21,6 +21,10 @@ class Shape:
     width: int | None = None
     fewest_rows: int = 1
 
+    def features(self, wanted: int) -> int:
+        """As many features as wanted, unless the operation takes only a certain number."""
+        return self.width - self.ones if self.width else wanted
+
 
 class Call(NamedTuple):
     """Source code and the values of its variables: all that is needed to repeat a call."""
@@ -33,6 +37,7 @@ def numeric(value: Any) -> Array | None:
     """The value as an array of real numbers, if it is one."""
     try:
         array = np.asarray(value)
+        array = np.array(array.tolist()) if array.dtype == object else array
     except ValueError:  # items of different shapes
         return None
     return array if array.dtype.kind in "biuf" else None
@@ -59,6 +64,7 @@ class Bound:
     note: str = ""  # its convention in words
     by_the_book: bool = True
     doubt: str | None = None  # why it cannot be judged
+    unsure: str | None = None  # why wrong values might be the binding's fault and not the target's
     peers: list["Bound"] = field(default_factory=list, repr=False)  # all that is bound in the same target
     alternatives: Iterator["Bound"] = field(default_factory=lambda: iter(()), repr=False)
     last: Call | None = None
@@ -67,6 +73,10 @@ class Bound:
     def label(self) -> str:
         """The operation that it stands for in a report."""
         return self.operation
+
+    @property
+    def all_code(self) -> str:
+        return self.code
 
     def forget(self) -> None:
         """Other operations may have run in the target since this one last did."""

@@ -11,6 +11,8 @@ from fitspec.errors import Raised, Undecided
 from fitspec.oracles.families import LINEAR, Array, Family, with_ones
 from fitspec.targets.bound import Bound, Call, numbers
 
+FEW_STEPS = 10
+
 
 @dataclass(frozen=True)
 class Coefficients:
@@ -57,29 +59,40 @@ class Estimator(Bound):
         closed = self.family is LINEAR and not {"rate", "steps"} & set(self.knobs)
         return "least_squares" if closed else f"{self.family.name}_descent"
 
+    @property
+    def all_code(self) -> str:
+        return "\n".join([self.code, *(query.code for query in self.queries.values())])
+
     def forget(self) -> None:
         self.last = self.current = None
+
+    def gentle(self, X: Array) -> dict[str, Any]:
+        """The knobs of a short, stable fit."""
+        return gentle(self.family, X, max(FEW_STEPS, self.fewest_steps))
 
     def fit(self, X: Array, y: Array, seed: int = 0, **knobs: Any) -> "Model":
         """Knobs that it does not have are ignored."""
         chosen = {name: value for name, value in knobs.items() if name in self.knobs}
-        if self.inverse_penalty and "penalty" in chosen:
-            chosen["penalty"] = 1 / max(chosen["penalty"], 1e-12)
-        return Model(self, X, y, chosen, seed)
+        code = self.source(frozenset([*chosen, *["penalised"] * bool(knobs.get("penalty"))]))
+        return Model(self, X, y, code, chosen, seed)
 
 
-def gentle(family: Family, X: Array) -> dict[str, Any]:
+def gentle(family: Family, X: Array, steps: int = 100) -> dict[str, Any]:
     """Knobs at which descent is stable under every convention."""
-    return {"rate": 1 / (2 * len(X) * family.smoothness(with_ones(X))), "steps": 100, "batch": len(X)}
+    return {"rate": 1 / (2 * len(X) * family.smoothness(with_ones(X))), "steps": steps, "batch": len(X)}
 
 
 class Model:
     """One fit. The target holds only its latest model, so an earlier one is fitted again when it is asked."""
 
-    def __init__(self, estimator: Estimator, X: Array, y: Array, knobs: Mapping[str, Any], seed: int) -> None:
+    def __init__(
+        self, estimator: Estimator, X: Array, y: Array, code: str, knobs: Mapping[str, Any], seed: int
+    ) -> None:
         self.estimator, self.X, self.y, self.knobs, self.seed = estimator, X, y, knobs, seed
+        inverse = estimator.inverse_penalty and "penalty" in knobs
+        inverted = {"penalty": 1 / max(knobs["penalty"], 1e-12)} if inverse else {}
         kept = [*(estimator.coefficients.expressions if estimator.coefficients else ())]
-        self.call = Call(estimator.source(frozenset(knobs)), {"X": X, "y": y, **knobs})
+        self.call = Call(code, {"X": X, "y": y, **knobs} | inverted)
         self._code = f"{self.call.code}\nresult = [{', '.join(kept)}]"
         self._values = self._fit()
 

@@ -51,6 +51,9 @@ class Inventory:
     classes: Mapping[str, Class] = field(default_factory=dict)
     selected: str | None = None  # the Name of "target:Name"; the other definitions are only its context
     libraries: frozenset[str] = frozenset()  # top-level packages that its source imports: "torch", "jax"
+    lost: Mapping[str, str] = field(
+        default_factory=dict
+    )  # functions and classes that could not be defined: why
     left_out: tuple[str, ...] = ()  # "lines 40-52: driver code", "line 3: import seaborn (not installed)"
 
 

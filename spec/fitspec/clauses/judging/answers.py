@@ -25,7 +25,7 @@ def kinds(estimator: Estimator, *wanted: str) -> list[str]:
         raise Undecided(estimator.unanswered)
     found = [kind for kind in wanted if kind in estimator.queries]
     if not found:
-        raise Inapplicable(f"it gives no {wanted[0]}s of its own")
+        raise Inapplicable(f"it has no method that gives a {' or a '.join(wanted)}")
     return found
 
 

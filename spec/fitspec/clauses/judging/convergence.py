@@ -19,7 +19,7 @@ from fitspec.oracles.families import LINEAR, LOGISTIC, SOFTMAX, Array, with_ones
 from fitspec.oracles.objectives import Objective
 from fitspec.strategies.problems import probe
 from fitspec.targets.binding import vocabulary
-from fitspec.targets.estimator import Estimator, Model, gentle
+from fitspec.targets.estimator import Estimator, Model
 
 __all__ = ["is_single"]
 
@@ -28,7 +28,8 @@ REACHED = 1e-3
 NEAR = 1e-2  # enough for a solver that is still closing in, or that has a stopping rule of its own
 NOISY = 1e-1  # stochastic and subgradient steps get no nearer than about their rate
 FAR = 0.5
-FIRST_STEPS, MOST_STEPS = 400, 25_600
+STEPS = (200, 600, 1800, 6000, 24_000)
+MOST_STEPS = STEPS[-1]
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Fit:
 
 
 def probe_of(estimator: Estimator, classes: int = 2) -> tuple[Array, Array]:
-    return probe(estimator.family, 48, 1 if estimator.shape.width else 6, 0, classes)
+    return probe(estimator.family, 48, estimator.shape.features(6), 0, classes)
 
 
 def common(estimator: Estimator, X: Array) -> dict[str, Any]:
@@ -58,7 +59,7 @@ def sketch(estimator: Estimator, classes: int = 2) -> Model:
     """A short, safe fit on the probe."""
     if ("sketch", classes) not in estimator.memo:
         X, y = probe_of(estimator, classes)
-        estimator.memo["sketch", classes] = estimator.fit(X, y, **gentle(estimator.family, X), penalty=0.0)
+        estimator.memo["sketch", classes] = estimator.fit(X, y, **estimator.gentle(X), penalty=0.0)
     return estimator.memo["sketch", classes]
 
 
@@ -129,7 +130,7 @@ def trained(estimator: Estimator, X: Array, y: Array) -> Model:
         raise
     except (Violation, Undecided):
         pass
-    model = estimator.fit(X, y, **gentle(estimator.family, X))
+    model = estimator.fit(X, y, **estimator.gentle(X) | {"steps": 100})
     if not np.all(np.abs(model.estimate) < 1e6):
         raise Inapplicable("its fit diverges")
     return model
@@ -160,7 +161,7 @@ class _Trial:
             self.fits.append(fit)
             if fit.error <= self._enough(fit):
                 return fit
-            if self._settled():
+            if self._settled() or self._hopeless():
                 break
         return self._judge()
 
@@ -184,7 +185,7 @@ class _Trial:
                 yield {}
                 yield from [{"tolerance": 1e-10}] * ("tolerance" in knobs)
             else:
-                yield from ({"steps": FIRST_STEPS * 4**rung} for rung in range(4))
+                yield from ({"steps": steps} for steps in STEPS[1:])
             return
         if "steps" not in knobs:
             yield from [{}] * (knobs["rate"] is not None)
@@ -194,22 +195,32 @@ class _Trial:
                     return
             return
         multiple = stepping.multiple(self.estimator, m)
-        rates = [1 / (multiple * L)] if multiple else [1 / (1.25 * L), 1 / (8 * L), 1 / (2 * m * L)]
-        yield from ({"rate": rate, "steps": FIRST_STEPS} for rate in rates)
+        rates = [1.5 / (multiple * L)] if multiple else [1 / (1.25 * L), 1 / (8 * L), 1 / (2 * m * L)]
+        yield from ({"rate": rate, "steps": STEPS[0]} for rate in rates)
         rate = min(zip(self.fits, rates, strict=True), key=lambda pair: (pair[0].error, pair[1]))[1]
-        for rung in (1, 2, 3):
-            closing = rung > 1 and self.fits[-1].error < min(fit.error for fit in self.fits[:-1]) / 1.5
-            diverged = not self.fits[-1].error <= 1 and not multiple
-            rate /= 1 if closing and not is_stochastic(self.estimator) else 4 if diverged else 2
-            yield {"rate": rate, "steps": FIRST_STEPS * 4**rung}
+        errors = [1.0, min(fit.error for fit in self.fits)]
+        for steps in STEPS[1:]:
+            closing = errors[-1] < errors[-2] / 1.5 and not is_stochastic(self.estimator)
+            rate /= 1 if closing else 2 if errors[-1] <= 1 or multiple else 4
+            yield {"rate": rate, "steps": steps}
+            errors.append(self.fits[-1].error)
 
     def _settled(self) -> bool:
-        """Whether the last two runs, at different rates or counts, ended at the same place."""
-        last = [fit.model.theta for fit in self.fits[-2:] if fit.model]
-        if len(last) < 2:
+        """Whether the last two runs ended at the same place: at different rates, if there is a rate."""
+        last = [fit.model for fit in self.fits[-2:] if fit.model]
+        if len(last) < 2 or last[0].knobs.get("rate", 0) == last[1].knobs.get("rate"):
             return False
-        apart = np.abs(last[0] - last[1]).max() / np.abs(last[0]).max()
-        return bool(apart <= (1e-4 if is_single(self.estimator) else 1e-7))
+        apart = np.abs(last[0].theta - last[1].theta).max() / np.abs(last[0].theta).max()
+        return bool(apart <= max(1e-4 * min(self.fits[-1].error, 1), 1e-4 * is_single(self.estimator)))
+
+    def _hopeless(self) -> bool:
+        """Whether twice the time at half a rate that is known to be safe has left it as far away as before."""
+        errors = [fit.error for fit in self.fits]
+        if not stepping.multiple(self.estimator, len(self.X)):
+            return False
+        return len(errors) > 2 and (
+            not min(errors) <= 1 or min(errors) > FAR and errors[-1] > 0.9 * errors[-2]
+        )
 
     def _judge(self) -> Fit:
         estimator, best = self.estimator, min(self.fits, key=lambda fit: fit.error)
@@ -222,7 +233,11 @@ class _Trial:
             not has_rate and not best.error <= 1 and len(self.X) > 12
         ):  # its own rate may be too large for this set
             X, y = probe(
-                estimator.family, 12, 1, 0, int(self.y.max()) + 1 if estimator.family is LOGISTIC else 2
+                estimator.family,
+                12,
+                estimator.shape.features(1),
+                0,
+                int(self.y.max()) + 1 if estimator.family is LOGISTIC else 2,
             )
             return converge(estimator, X / 2, y, self.penalty)
         if best.model is None:

@@ -62,8 +62,8 @@ def _fit(estimator: Estimator, X: Array, y: Array) -> Model:
 
 def _admit(estimator: Estimator, X: Array) -> None:
     precision(estimator)
-    if estimator.shape.width and X.shape[1] != 1 + has_intercept(estimator):
-        raise Inapplicable("it takes a single feature")
+    if estimator.shape.width and X.shape[1] != estimator.shape.features(0) + has_intercept(estimator):
+        raise Inapplicable("it takes another number of features")
 
 
 def coefficients(solver: Solver, X: Array, y: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from fitspec.clauses.registry import Violation
 from fitspec.errors import Inapplicable, Raised
 from fitspec.oracles.families import LINEAR, Array, Family, with_ones
-from fitspec.targets.estimator import Estimator, Model, gentle
+from fitspec.targets.estimator import Estimator, Model
 
 SHAPES = ((3, 1), (5, 2), (7, 3), (41, 4))  # odd counts, so that no fixed batch size divides them
 
@@ -23,20 +23,20 @@ class Step:
 
 def data(family: Family, m: int, n: int, other: bool = False) -> tuple[Array, Array]:
     """Small whole numbers with no zero in the gradient. The `other` set shares only its shape with the first."""
-    rng = np.random.default_rng([m, n, other])
-    X = np.arange(m)[:, None] * np.arange(1, n + 1) % 4 + 0.0
-    y = np.resize([1.0, 3, 4, 2], m) if family is LINEAR else (np.arange(m) % 4 > 0).astype(int)
+    X = (np.arange(m)[:, None] + np.arange(n)) ** np.resize([1, 1, 2], n) % np.resize([4, 3, 5], n) + 0.0
+    X[0] = 0
+    y = np.resize([1.0, 3, 4, 2], m) if family is LINEAR else (np.arange(m) % 8 > 0).astype(int)
     if other:
-        X = X + rng.integers(0, 3, (m, n)) / 2 + 1
-        y = y + rng.integers(1, 4, m) if family is LINEAR else np.roll(y, 1)
+        X = X[::-1] / 4 + 1.5
+        y = y + np.arange(m) % 3 + 1 if family is LINEAR else (np.arange(m) != 1).astype(int)
     return X, y
 
 
 def is_single(estimator: Estimator) -> bool:
     """Whether it computes in float32."""
     if "single" not in estimator.memo:
-        X, y = data(estimator.family, 7, 1 if estimator.shape.width else 3, other=True)
-        model = estimator.fit(X, y, **gentle(estimator.family, X))
+        X, y = data(estimator.family, 7, estimator.shape.features(3), other=True)
+        model = estimator.fit(X, y, **estimator.gentle(X))
         exposed = (
             model.coefficients if estimator.coefficients and not estimator.coefficients.rescaled else None
         )
@@ -103,7 +103,7 @@ def conventions(family: Family) -> list[tuple[float, bool]]:
 
 def along(estimator: Estimator) -> list[tuple[Step, Array]]:
     """The steps that go along the gradient, smallest problem first."""
-    shapes = [(m, 1 if estimator.shape.width else n) for m, n in SHAPES]
+    shapes = [(m, estimator.shape.features(n)) for m, n in SHAPES]
     found = [multiples(estimator, *shape) for shape in shapes]
     if not all(found[1:3]):
         raise Inapplicable(

@@ -8,20 +8,23 @@ from fitspec.clauses.judging import convergence
 from fitspec.clauses.registry import Violation
 from fitspec.errors import Raised, Undecided
 from fitspec.oracles.families import LINEAR
+from fitspec.strategies.problems import probe
 from fitspec.targets.estimator import Estimator
 
 
 def name_objective(estimator: Estimator) -> None:
-    """Sets the estimator's convention. Repeating the rows shows whether a penalty is divided by their number."""
+    """Sets the estimator's convention. A set of half the size shows whether a penalty is divided by their number."""
     X, y = convergence.probe_of(estimator)
     objective, terms = convergence.study(estimator).objective, []
     with suppress(Violation, Undecided, Raised):
         if objective.penalised or estimator.knobs.get("penalty"):
             objective = convergence.converge(estimator, X, y, None).objective
         if objective.penalised:
-            tripled = convergence.converge(estimator, np.tile(X, (3, 1)), np.tile(y, 3), None).objective
-            for name, once, thrice in (("L2", objective.l2, tripled.l2), ("L1", objective.l1, tripled.l1)):
-                strength = f"{once * len(X):.2g}/m" if thrice < once / 2 else f"{once:.2g}"
+            half = convergence.converge(
+                estimator, *probe(estimator.family, len(X) // 2, X.shape[1]), None
+            ).objective
+            for name, once, on_half in (("L2", objective.l2, half.l2), ("L1", objective.l1, half.l1)):
+                strength = f"{once * len(X):.2g}/m" if on_half > 1.5 * once else f"{once:.2g}"
                 terms += [f" + {name}, strength {strength}"] * (once > 0)
     intercept = "" if objective.intercept == "free" else f"; the intercept is {objective.intercept}"
     loss = "half mean squared error" if estimator.family is LINEAR else "mean cross-entropy"

@@ -13,7 +13,7 @@ from fitspec.targets.binding import vocabulary
 from fitspec.targets.binding.layouts import Layout
 from fitspec.targets.binding.pieces import Piece, as_table, pieces
 from fitspec.targets.binding.sites import Site
-from fitspec.targets.estimator import Coefficients, Query
+from fitspec.targets.estimator import FEW_STEPS, Coefficients, Query
 from fitspec.targets.host import Function
 
 _PROPERTIES = ["coef_", "intercept_", "classes_", "params", "weights", "bias", "theta"]
@@ -54,7 +54,7 @@ class Survey:
         self.state: Mapping[str, Any] = found["state"]
         self.pieces = list(pieces("fitted", returned, "theta", self.site.function.returns))
         for piece in self.pieces[:]:  # θ after every step
-            if piece.value.ndim >= 2 and len(piece.value) > 20:
+            if piece.value.ndim >= 2 and len(piece.value) >= FEW_STEPS:
                 self.pieces.append(Piece(f"{piece.expression}[-1]", piece.name, piece.value[-1]))
         self.returned = len(self.pieces)
         for name, value in self.state.items():
@@ -131,13 +131,31 @@ class Survey:
             return "label"
         return "logit" if name == "forward" and values.min() < 0 else "probability"
 
-    def value(self, expression: str) -> Array:
-        return next(piece.value for piece in self.pieces if piece.expression == expression)
+    def table(self, coefficients: Coefficients) -> Array:
+        values = {piece.expression: piece.value for piece in self.pieces}
+        return coefficients.read([values[expression] for expression in coefficients.expressions], self.X)
+
+    def loose_end(self, coefficients: Coefficients) -> str | None:
+        """With no answers to bear a reading out, another piece with a parameter's name puts it in doubt."""
+        for piece in [] if self.answers else self.pieces:
+            used = any(
+                e.startswith(piece.expression) or piece.expression.startswith(e)
+                for e in coefficients.expressions
+            )
+            sized = piece.value.size in (1, self.X.shape[1]) and piece.value.dtype.kind == "f"
+            if (
+                sized
+                and not used
+                and piece.expression != "theta"
+                and vocabulary.roles(piece.name, ["theta", "intercept"])
+            ):
+                return f"what {piece.expression} holds is not understood"
+        return None
 
     def history(self) -> str | None:
         for piece in self.pieces:
             named = vocabulary.is_a(piece.name, "history") and not vocabulary.is_a(piece.name, "not_history")
-            if named and piece.value.size and piece.value.squeeze().ndim <= 1:
+            if named and piece.value.squeeze().ndim <= 1:
                 return piece.expression
         return None
 

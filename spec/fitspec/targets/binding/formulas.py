@@ -61,26 +61,31 @@ class Search:
         if not readings:
             raise Unbound(self.site.puzzle(ROLES))
         errors: list[str] = []
-        fallback: list[Function] = []
-        for tier in range(3):
-            suspects: list[tuple[int, float, Function]] = []
-            for rank, family in enumerate(self.families):
-                for function in self._candidates(family, readings, tier, errors):
+        suspects: list[tuple[int, float, Function]] = []
+        odd: list[Function] = []
+        # np.matrix comes last: its `*` can make code for one feature multiply matrices by accident.
+        for tier, matrix in [*((tier, False) for tier in range(5)), (0, True)]:
+            for rank, family in enumerate(self.families if matrix or not suspects else ()):
+                for function in self._candidates(family, readings, tier, matrix, errors):
                     try:
                         distance, function = recognition.recognise(self.site, function, family, probes)
                         if distance <= recognition.MATCH:
                             return function
                         if recognition.plausible(function, *probes(family, function.shape)[0]):
-                            suspects.append((rank, round(distance, 3), function))
-                        fallback.append(function)
+                            suspects.append((rank + 3 * matrix, round(distance, 3), function))
+                        elif rank == 0:
+                            odd.append(function)
                     except Raised as error:
                         errors.append(str(error))
-            if suspects:
-                fallback = [min(suspects, key=lambda suspect: suspect[:2])[2]]
-                break
-        if fallback and named and self.claimed:
-            return fallback[0]
-        raise Unbound(errors[0] if errors and not fallback else "its values are not those of any operation")
+        if named and self.claimed and suspects:
+            return min(suspects, key=lambda suspect: suspect[:2])[2]
+        if named and self.claimed and odd and self.kind != "prediction":
+            if recognition.pairs_rows(odd[0], *probes(self.families[0], odd[0].shape)[0]):
+                return replace(odd[0], unsure="it does not seem to be a function of Xθ")
+            return odd[0]
+        raise Unbound(
+            "its values are not those of any operation" if suspects or odd or not errors else errors[0]
+        )
 
     def _complete(self, roles: Roles) -> bool:
         have = set(roles.values()) | ({"X", "y"} if "table" in roles.values() else set())
@@ -92,7 +97,7 @@ class Search:
         return from_predictions or {"theta", "X", "y"} <= have
 
     def _candidates(
-        self, family: Family, readings: list[Roles], tier: int, errors: list[str]
+        self, family: Family, readings: list[Roles], tier: int, matrix: bool, errors: list[str]
     ) -> Iterator[Function]:
         """The bindings that run on the first probe and return something of the right size."""
         for roles in readings[:6]:
@@ -102,11 +107,10 @@ class Search:
                 if {"X", "table"} & have
                 else ["any", "first"]
             )
-            every = layouts.tiers(family, have, self.site.host.inventory.libraries, ones)
             seen: set[tuple[str, Shape]] = set()
             working = None
-            for layout in every[tier] if tier < len(every) else ():
-                if working not in (None, layout.container) and layout.container != "matrix":
+            for layout in layouts.tier(tier, family, have, self.site.host.inventory.libraries, ones):
+                if working not in (None, layout.container) or (layout.container == "matrix") != matrix:
                     continue
                 for response in _RESPONSES[family][: 2 if "prediction" in have else 1]:
                     code = self._code(family, roles, layout, response)
@@ -145,7 +149,9 @@ class Search:
         if layout.x != "each":
             *setup, call = self.site.source(roles, values)
         else:
-            *setup, call = self.site.source(roles, values | {"X": "x", "y": "label"})
+            *setup, call = self.site.source(
+                roles, values | {"X": "x", "y": "0" if self.kind == "prediction" else "label"}
+            )
             rows = (
                 f"x in {values['X']}" if self.kind == "prediction" else f"x, label in zip({values['X']}, y)"
             )
@@ -154,19 +160,21 @@ class Search:
                 if self.kind == "prediction"
                 else f"np.sum([{call} for {rows}], axis=0)"
             )
-        renamed = ["theta = W"] * (family is SOFTMAX)
+        renamed = ["theta = W"] * (family is SOFTMAX and self.kind != "prediction")
         return "\n".join([*layouts.imports(layout.container), *renamed, *setup, f"out = {call}"])
 
     def _readers(self, family: Family, roles: Roles, layout: Layout, code: str) -> Iterator[Function]:
         """One binding for each way to find the answer among what the code returns."""
         theta, X, y = probes(family, layout.shape)[0]
         off = 1e30 if "inverse_penalty" in roles.values() else 0.0
-        variables = {"W" if family is SOFTMAX else "theta": theta, "X": X, "y": y, "l2": off}
+        first = "W" if family is SOFTMAX and self.kind != "prediction" else "theta"
+        variables = {first: theta, "X": X, "y": y, "l2": off}
         returned = self.site.host.run(f"{code}\nresult = out", variables)
         found = list(pieces("out", returned, names=self.site.function.returns))
         found.sort(key=lambda piece: not vocabulary.suggests(piece.name, self.kind))
         size = {"prediction": len(X), "loss": 1, "gradient": theta.size}[self.kind]
-        choices: list[tuple[Piece, ...]] = [(piece,) for piece in found if piece.value.size == size]
+        sizes: tuple[int, ...] = (size, size * theta[0].size) if self.kind == "prediction" else (size,)
+        choices: list[tuple[Piece, ...]] = [(piece,) for piece in found if piece.value.size in sizes]
         if self.kind == "gradient" and layout.ones != "any":
             sizes = (theta[0].size, theta[1:].size)
             choices += [
@@ -175,7 +183,7 @@ class Search:
 
         def read(result: Any, variables: Mapping[str, Any]) -> Array:
             parts = [numbers(part) for part in result]
-            like = variables["W" if family is SOFTMAX else "theta"]
+            like = variables[first]
             if self.kind != "gradient" or sum(part.size for part in parts) != like.size:
                 return parts[0].squeeze() if self.kind == "loss" else parts[0].ravel()
             last = as_table(parts[-1], len(like) - len(parts) + 1, transposed=layout.theta == "row")
@@ -190,7 +198,9 @@ class Search:
         suffix = "predict" if self.kind == "prediction" else self.kind
         for choice in choices:
             yield Function(
-                **self.site.identity(f"{family.name}_{suffix}"),
+                **self.site.identity(
+                    f"{family.name}_{suffix}".replace("softmax_predict", "logistic_predict")
+                ),
                 code=f"{code}\nresult = [{', '.join(piece.expression for piece in choice)}]",
                 shape=layout.shape,
                 penalty=penalty,

@@ -141,7 +141,7 @@ def metric(site: Site, operation: str, claimed: bool) -> Function:
         truth = np.mean(_TRUE == _PREDICTED if operation == "accuracy" else _TRUE != _PREDICTED)
     if vocabulary.mentions(site.function.uses, "rescales"):
         raise Unbound("it rounds or rescales its result")
-    return _first(candidates, (_TRUE, _PREDICTED), truth, claimed)
+    return _first(candidates, (_TRUE, _PREDICTED), truth, claimed and not site.function.attributes)
 
 
 def polynomial_features(site: Site) -> Function:

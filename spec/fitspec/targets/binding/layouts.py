@@ -46,15 +46,16 @@ class Layout:
     ones: str = (
         "any"  # where X has its ones: "any", "first", "last"; or none: "own first", "own last", "apart"
     )
-    x: str = "rows"  # or "columns"; "vector" and "single" hold one feature; "each" is a sample at a time
+    x: str = "rows"  # or "columns"; "vector" for one feature; "each" is a sample at a time
     y: str = "flat"
     theta: str = "flat"  # or "column", "row"; for one feature "scalar"; with the intercept "pair" or "dict"
     container: str = "array"
+    features: int | None = None  # the only number of features that it takes
 
     @property
     def shape(self) -> Shape:
         ones = self.ones != "any"
-        return Shape(ones, 1 + ones if self.x in ("vector", "single") else None, fewest_rows=2)
+        return Shape(ones, self.features and self.features + ones, fewest_rows=2)
 
     def wrap(self, expression: str) -> str:
         return CONTAINERS[self.container].format(expression)
@@ -63,7 +64,9 @@ class Layout:
         if self.ones == "last":
             design = f"np.roll({design}, -1, axis=1)"
         X = design if self.ones in ("any", "first", "last") else features
-        return self.wrap({"columns": f"{X}.T", "vector": f"{X}[:, 0]"}.get(self.x, X))
+        return self.wrap(
+            {"columns": f"{X}.T", "vector": f"{X}[:, 0]".replace("[:, 1:][:, 0]", "[:, 1]")}.get(self.x, X)
+        )
 
     def labels(self, classes: str) -> str:
         text = _LABELS[self.y].format(k=classes) if self.y in _LABELS else _VECTORS[self.y].format("y")
@@ -95,38 +98,35 @@ class Layout:
         return values[[-1, *range(len(values) - 1)]] if self.ones.endswith("last") else values
 
 
-def tiers(
-    family: Family, roles: Collection[str], libraries: Collection[str], ones: list[str]
-) -> list[Iterator[Layout]]:
-    """Layouts for any number of features, then for one feature, then for one sample at a time.
+def tier(
+    number: int, family: Family, roles: Collection[str], libraries: Collection[str], ones: list[str]
+) -> Iterator[Layout]:
+    """Tier 0 takes any number of features, tiers 1 to 3 exactly that many, and tier 4 one sample at a time.
 
     A later tier hides faults that an earlier one shows, so it is for code that the earlier ones do not fit.
     """
-    apart = "intercept" in roles
-    ys = ["flat", "column", "row"] if "y" in roles else ["flat"]
-    if family is not LINEAR and "y" in roles:
+    apart, takes_y, takes_theta = "intercept" in roles, "y" in roles, "theta" in roles
+    ys = ["flat", "column", "row"] if takes_y else ["flat"]
+    if family is not LINEAR and takes_y:
         ys += ["one-hot", "one-hot columns"] + ["signed"] * (family is not SOFTMAX)
     thetas = ["flat", "row"] if family is SOFTMAX else ["flat", "column", "row"]
-    thetas = thetas if "theta" in roles else ["flat"]
-    places = [(place, theta) for place in (["apart"] if apart else ones) for theta in thetas]
-    if "theta" in roles and not apart:
-        places += [("apart", "pair"), ("apart", "dict")]
-    lone = [("apart", "scalar")] if apart else [("any", "scalar")] * ("theta" in roles and "any" in ones)
-
-    def tier(xs: list[str], places: list[tuple[str, str]], ys: list[str]) -> Iterator[Layout]:
-        for container, x, (place, theta), y in product(containers(libraries), xs, places, ys):
-            redundant = container == "matrix" and "flat" in (
-                y if "y" in roles else "",
-                theta if "theta" in roles else "",
-            )
-            narrow = x in ("vector", "single") and place == "any" and (theta, x) != ("scalar", "vector")
-            if not (redundant or narrow or (x == "vector" and place in ("first", "last"))):
-                yield Layout(place, x, y, theta, container)
-
-    if family is SOFTMAX:
-        return [tier(["rows", "columns"], places, ys)]
-    return [
-        tier(["rows", "columns"], places, ys),
-        tier(["vector", "single"], lone[:apart] + places + lone[apart:], ys[:2]),
-        tier(["each"], [place for place in places if place[1] == "flat"], ys[:1]),
-    ]
+    places = list(product(["apart"] if apart else ones, thetas if takes_theta else ["flat"]))
+    places += [("apart", "pair"), ("apart", "dict")] * (takes_theta and not apart)
+    xs = [["rows", "columns"], ["vector", "rows"], ["rows"], ["rows"], ["each"]][number]
+    if number == 4:
+        places, ys = [place for place in places if place[1] == "flat"], ys[:1]
+    elif number:
+        lone = [("apart" if apart else "any", "scalar")] * (
+            number == 1 and takes_theta and (apart or "any" in ones)
+        )
+        places, ys = lone + [place for place in places if place[0] != "any"], ys[:2]
+    for container, x, (place, theta), y in product(containers(libraries), xs, places, ys):
+        flat = (takes_y and y == "flat") or (takes_theta and theta == "flat")
+        ones_in_vector = x == "vector" and place in ("first", "last")
+        if not (
+            (container == "matrix" and flat)
+            or ones_in_vector
+            or (family is SOFTMAX and number)
+            or ((place, theta) == ("any", "scalar") and x != "vector")
+        ):
+            yield Layout(place, x, y, theta, container, number if number in (1, 2, 3) else None)

@@ -19,9 +19,9 @@ _SAMPLES |= dict.fromkeys(["y", "y_true", "y_pred", "y_validation"], _VECTOR.ast
 _STRUCTURED = {"kfold", "train_validation_test_split", "classification_report", "save_theta"}
 
 
-def operation_of(site: Site, chosen: str | None) -> str | None:
-    """The operation whose name and parameters this function has. `chosen` is the name that the user gave it."""
-    name = chosen or (None if site.owner else site.name)
+def operation_of(site: Site) -> str | None:
+    """The operation whose name and parameters this function has."""
+    name = site.chosen or (None if site.owner else site.name)
     if name not in OPERATIONS or name in ESTIMATORS:
         return None
     parameters, operation = site.function.parameters, OPERATIONS[name]

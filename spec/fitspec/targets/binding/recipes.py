@@ -1,14 +1,14 @@
 """The source code of one fit, for a trainer whose parameters have roles and whose layout is chosen."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
 from fitspec.oracles.families import Array
 from fitspec.targets.binding import layouts, vocabulary
 from fitspec.targets.binding.layouts import Layout
-from fitspec.targets.binding.sites import Roles, Site
+from fitspec.targets.binding.sites import Roles, Site, Slot
 from fitspec.targets.host import Parameter
 
 # The knobs that clauses turn, and what a required one gets when they do not.
@@ -42,7 +42,8 @@ class Recipe:
     layout: Layout
     table: bool  # the θ that it starts from has a column for each class
     helpers: Mapping[str, str]  # the target's own loss and gradient, where it takes them as arguments
-    carry: str | None = None  # for a function that takes one step: the next θ, in terms of its result
+    switch: Mapping[Slot, Any] = field(default_factory=dict)  # the option that turns its penalty on
+    carry: tuple[str, ...] | None = None  # if a call takes one step: what leads from it to the next
 
     @staticmethod
     def complete(roles: Roles) -> bool:
@@ -63,7 +64,7 @@ class Recipe:
             for s, role in self.roles.items()
             if role in KNOBS
         }
-        return found | ({"steps": None} if self.carry else {})
+        return found | ({"steps": None} if self.carry is not None else {})
 
     @property
     def penalty_is_plain(self) -> bool:
@@ -71,7 +72,28 @@ class Recipe:
         spare = [slot for slot in self.site.slots if slot not in self.roles]
         switches = [s for s in spare if not vocabulary.roles(s.parameter.name, ["chatter", "quiet"])]
         switches = [s for s in switches if not vocabulary.is_a(s.parameter.name, "intercept_option")]
-        return not switches and not any(vocabulary.has_role(name, "rate") for name in names)
+        return (bool(self.switch) or not switches) and not any(
+            vocabulary.has_role(name, "rate") for name in names
+        )
+
+    @property
+    def optional_intercept(self) -> bool:
+        options = (slot.parameter for slot in self.site.slots if slot not in self.roles)
+        return any(vocabulary.is_a(option.name, "intercept_option") for option in options)
+
+    def switched_on(self) -> Iterator["Recipe"]:
+        """The recipe with each value that might turn a penalty on, given to an option that is off."""
+        for slot in self.site.slots if "penalty" in self.knobs else ():
+            default = self.site.default(slot)
+            if slot not in self.roles and vocabulary.is_a(slot.parameter.name, "penalty_option"):
+                values = (
+                    [True]
+                    if default is False
+                    else ["l2", "L2", "ridge"]
+                    if str(default).lower() == "none"
+                    else []
+                )
+                yield from (replace(self, switch={slot: value}) for value in values)
 
     def source(self, knobs: frozenset[str]) -> str:
         layout, site = self.layout, self.site
@@ -81,7 +103,7 @@ class Recipe:
         values = _FIXED | dict(self.helpers) | layout.parameters(self.table)
         values |= {"X": X, "y": y, "held_X": X, "held_y": y, "n": "X.shape[1]" + " + 1" * (not own)}
         values["table"] = layout.wrap(f"np.column_stack([{'X' if own else design}, y])")
-        literals = {}
+        literals = dict(self.switch) if "penalised" in knobs else {}
         for slot, role in self.roles.items():
             if role in KNOBS and (knob := role.removeprefix("inverse_")) in knobs:
                 values[role] = knob
@@ -92,14 +114,14 @@ class Recipe:
             if default is True and vocabulary.has_role(name, "quiet"):
                 literals[slot] = False
             elif isinstance(default, str) and "rate" in knobs and vocabulary.has_role(name, "rate"):
-                literals[slot] = "constant"  # type: ignore[assignment]  # a schedule for the rate
+                literals[slot] = "constant"  # a schedule for the rate
         *setup, call = site.source(self.roles, values, literals)
         size = f"(X.shape[1] + 1, {_FIXED['classes']})" if self.table else "X.shape[1] + 1"
         start = [f"theta = np.zeros({size})"] * ("theta" in self.roles.values())
         steps = [f"fitted = {call}"]
-        if self.carry:
+        if self.carry is not None:
             count = "steps" if "steps" in knobs else KNOBS["steps"]
-            steps = [f"for _ in range({count}):", f"    {steps[0]}", f"    theta = {self.carry}"]
+            steps = [f"for _ in range({count}):", *(f"    {line}" for line in [*steps, *self.carry])]
         return "\n".join([*layouts.imports(layout.container), *start, *setup, *steps])
 
     def with_attributes(self, X: Array, y: Array) -> "Recipe":
@@ -137,10 +159,16 @@ class Recipe:
         return None
 
     def repeated(self, expressions: tuple[str, ...]) -> "Recipe":
-        """A function that takes a single step is called in a loop."""
+        """What takes a single step is called in a loop. `expressions` reach the parameters that it returns."""
         function, have = self.site.function, set(self.roles.values())
-        single = vocabulary.says(function.name, "single_step") or not function.loops
-        if self.table or self.site.owner or "steps" in have or not {"theta", "rate"} <= have or not single:
+        straight = (
+            not function.loops and "range" not in function.uses and not vocabulary.is_a(function.name, "fit")
+        )
+        single = straight or vocabulary.says(function.name, "single_step")
+        if self.table or "steps" in have or "rate" not in have or not single or function.name == "__init__":
             return self
-        carry = f"np.concatenate([{', '.join(f'np.ravel({text})' for text in expressions)}])"
-        return replace(self, carry=f"np.roll({carry}, 1)" if self.layout.ones.endswith("last") else carry)
+        if "theta" not in have:
+            return replace(self, carry=()) if self.site.owner else self
+        theta = f"np.concatenate([{', '.join(f'np.ravel({text})' for text in expressions)}])"
+        theta = f"np.roll({theta}, 1)" if self.layout.ones.endswith("last") else theta
+        return replace(self, carry=(f"theta = {theta}",)) if expressions else self

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from fitspec.oracles.conventions import PENALTIES, Convention, Penalty, scalings
-from fitspec.oracles.families import LINEAR, LOGISTIC, Array, Family
+from fitspec.oracles.families import LINEAR, LOGISTIC, SOFTMAX, Array, Family
 from fitspec.targets.binding import vocabulary
-from fitspec.targets.binding.sites import Site
+from fitspec.targets.binding.sites import Site, Unbound
 from fitspec.targets.bound import Function, Shape
 
 MATCH = 1e-3  # tells the conventions apart; the clauses then judge the values to rounding error
@@ -119,6 +119,12 @@ def _prediction(
     scores = [X @ theta for theta, X, _ in points]
     if family is LINEAR:
         return _distance(got, scores), function
+    if family is SOFTMAX:
+        tables = [SOFTMAX.response(Z) for Z in scores]
+        for expected in (tables, [P.T for P in tables], [P.argmax(axis=1) for P in tables]):
+            if _distance(got, expected) <= MATCH:
+                raise Unbound("it predicts several classes, which is checked through the loss or the fit")
+        return np.inf, function
     if (
         all(np.isin(values, (0, 1)).all() for values in got)
         and vocabulary.kind(site.function.name) != "probability"
@@ -128,18 +134,24 @@ def _prediction(
     return _distance(got, expected), replace(function, operation="logistic_probability")
 
 
+def pairs_rows(function: Function, theta: Array, X: Array, y: Array) -> bool:
+    """Whether it matters which target goes with which row. If two arrays broadcast by accident, it does not."""
+    before, after = (np.ravel(function(theta, X, labels))[-1] for labels in (y, np.roll(y, 1)))
+    return not np.allclose(before, after, rtol=1e-5)
+
+
 def plausible(function: Function, theta: Array, X: Array, y: Array) -> bool:
     """Whether the values show the marks of the right layout, which hold however wrong the formula is.
 
-    It matters which target goes with which row; and θ and X count only through Xθ, or for a gradient, every
-    column counts. Arrays that broadcast against each other by accident break one or the other.
+    Rows are paired with their targets, and θ and X count only through Xθ.
     """
     data = () if function.operation.endswith(("predict", "probability")) else (y,)
     value = function(theta, X, *data)
-    if data and np.allclose(np.ravel(function(theta, X, np.roll(y, 1)))[-1], np.ravel(value)[-1], rtol=1e-5):
+    if not (pairs_rows(function, theta, X, y) if data else theta.ndim == 1 and np.ptp(value.astype(float))):
         return False
     if function.operation.endswith("gradient") or len(theta) < 3:
         return True
     shear = np.eye(len(theta))
     shear[-1, 1] = 0.5
-    return bool(np.allclose(function(np.linalg.solve(shear, theta), X @ shear, *data), value, rtol=1e-4))
+    sheared = function(np.linalg.solve(shear, theta), X @ shear, *data)
+    return bool(np.allclose(sheared, value, rtol=1e-4, equal_nan=True))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice, permutations, product
 from typing import Any, NamedTuple
 
@@ -30,6 +31,7 @@ class Site:
     owner: Class | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     attributes: tuple[Parameter, ...] = ()  # those that may be set between the constructor and the call
+    chosen: str | None = None  # the operation that the user says it is
 
     @property
     def name(self) -> str:
@@ -39,7 +41,7 @@ class Site:
     def subject(self) -> str:
         return f"{self.name}({', '.join(p.name for p in self.function.parameters if p.required)})"
 
-    @property
+    @cached_property
     def slots(self) -> list[Slot]:
         constructor = self.owner.parameters if self.owner and not self.function.static else ()
         arguments = () if self.function.name == "__init__" else self.function.parameters
@@ -71,14 +73,20 @@ class Site:
                 return f"what to pass as `{name}` is unknown; give it with --set {name}=VALUE"
         return "its parameters are not those of any operation"
 
-    def readings(self, among: Sequence[str], optional: Sequence[str]) -> Iterator[Roles]:
+    def readings(
+        self, among: Sequence[str], optional: Sequence[str], unknown: Sequence[str] = ()
+    ) -> Iterator[Roles]:
         """Each way to give the required parameters a role by their names, the likeliest first.
 
-        An optional parameter gets a role from `optional` if its default suits that role.
+        A name that suggests nothing may take a role from `unknown`. An optional parameter gets a role from
+        `optional` if its default suits that role.
         """
         required = [slot for slot in self.slots if self.needs(slot)]
-        choices = [vocabulary.roles(slot.parameter.name, among) for slot in required]
-        for chosen in islice(product(*choices), 256):
+        offers = {slot: vocabulary.roles(slot.parameter.name, among) for slot in self.slots}
+        # Beside `lambda_`, `alpha` is not the penalty; beside `lr`, it is not the rate.
+        settled = {r[0] for r in offers.values() if r in (["rate"], ["penalty"])}
+        choices = [[r for r in offers[s] if r not in settled] or offers[s] or unknown for s in required]
+        for chosen in islice(product(*choices), 2000):
             roles = dict(zip(required, chosen, strict=True))
             if len({(slot.place, role) for slot, role in roles.items()}) == len(roles):
                 yield self._with_optional(roles, optional)
@@ -129,10 +137,13 @@ class Site:
         trained = self.function.name == "__init__"
         return [*lines, "model" if trained else f"model.{self.function.name}({arguments('argument')})"]
 
-    def script_data(self) -> list[str]:
-        """Module-level variables that the code reads and that describe the script's own data set."""
-        data = ("X", "y", "m", "n", "table")
-        return sorted(name for name in self.function.variables if vocabulary.roles(name, data))
+    @property
+    def borrowing(self) -> str | None:
+        """Why it cannot be judged on other data, if it reads module-level variables that describe the script's."""
+        for name in sorted(self.function.variables):
+            if vocabulary.roles(name, ("X", "y", "m", "n", "table")):
+                return f"it reads the script's own `{name}`, which does not describe other data; pass it as an argument"
+        return None
 
 
 def _suits(default: Any, role: str) -> bool:

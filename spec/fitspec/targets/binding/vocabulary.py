@@ -10,6 +10,7 @@ _WORDS = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(
 _FILLER = set(_WORDS["filler"].split())
 
 
+@cache
 def snake(name: str) -> str:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name)
     return "_".join(re.findall(r"[^\W_]+", words.lower()))
@@ -21,6 +22,7 @@ def _pattern(section: str, key: str, whole: bool) -> re.Pattern[str]:
     return re.compile(f"^(?:{words})$" if whole else f"(?:^|_)(?:{words})\\d*(?:_|$)", re.VERBOSE)
 
 
+@cache
 def has_role(name: str, role: str) -> bool:
     full = snake(name)
     bare = "_".join(word for word in full.split("_") if word not in _FILLER)

@@ -1,0 +1,152 @@
+"""Which operations one definition is: its name proposes a kind, and the binder for that kind tries it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from fitspec.operations import ESTIMATORS, OPERATIONS
+from fitspec.oracles.families import FAMILIES, LINEAR, LOGISTIC, SOFTMAX, Family
+from fitspec.targets.binding import context, formulas, helpers, named, trainers, vocabulary
+from fitspec.targets.binding.sites import Site, Unbound
+from fitspec.targets.bound import Bound
+from fitspec.targets.host import Parameter
+
+FORMULAS = ("loss", "gradient", "prediction")
+_KINDS = {"predict": "prediction", "descent": "trainer", "sgd": "trainer", "squares": "trainer"}
+_STATE = ("X", "y", "theta", "intercept", "penalty", "inverse_penalty", "m", "n", "classes")
+
+
+def kind_of(site: Site) -> str | None:
+    function, operation = site.function, site.chosen
+    if operation in ESTIMATORS:
+        return "trainer"
+    if operation:
+        ending = operation.partition("_")[2] if operation.startswith((*FAMILIES, "least")) else ""
+        return _KINDS.get(ending, ending or operation)
+    kind = "trainer" if function.name == "__init__" else vocabulary.kind(function.name)
+    if kind in ("gradient", "perhaps") and _returns_parameters(site, kind):
+        kind = "trainer"
+    if site.owner and kind == "trainer" and not _is_entry(site):
+        return None
+    return None if kind in ("unrelated", "other") else kind
+
+
+def _returns_parameters(site: Site, kind: str) -> bool:
+    """`logistic_regression(X, y)` trains, and so does a `gradient` that returns the θ it was given."""
+    names = [slot.parameter.name for slot in site.slots if slot.place == "argument" or kind == "perhaps"]
+    has = {role for name in names for role in vocabulary.roles(name, ["X", "y", "theta", "rate", "steps"])}
+    if kind == "gradient":
+        return "steps" in has or ("rate" in has and bool({*site.function.returns} & {*names}))
+    trains = not site.owner or vocabulary.says(site.function.name, "regression")
+    return trains and {"X", "y"} <= has and ("theta" not in has or bool({"rate", "steps"} & has))
+
+
+def _is_entry(site: Site) -> bool:
+    """Whether a user would call this method to fit, and not only the class's other methods."""
+    assert site.owner
+    name = site.function.name
+    trainers = [
+        m for m in site.owner.methods.values() if vocabulary.kind(m.name) == "trainer" and m.name != name
+    ]
+    if name == "__init__":
+        return "predict" in site.owner.methods and all(m.name in site.function.uses for m in trainers)
+    return name == "fit" or not (name.startswith("_") or any(name in method.uses for method in trainers))
+
+
+def families_of(site: Site, kind: str) -> list[Family]:
+    operation = site.chosen or (site.name if site.name in OPERATIONS else None)
+    if operation is None:
+        return context.families(site, kind)
+    return [
+        LOGISTIC if operation == "LogisticRegression" else FAMILIES.get(OPERATIONS[operation].chapter, LINEAR)
+    ]
+
+
+def bind(site: Site, kind: str | None) -> list[Bound]:
+    """Raises `Unbound` with the first obstacle if it is no operation at all."""
+    operation = named.operation_of(site)
+    if operation and (site.name == operation or kind not in ("trainer", "probability", *FORMULAS)):
+        return [named.bind(site, operation)]
+    found, problems = [], []
+    for attempt in _attempts(site, kind, found):
+        try:
+            found.append(attempt())
+        except Unbound as problem:
+            problems.append(problem)
+    if not found:
+        raise problems[0] if problems else Unbound("its name is not that of an operation")
+    return found
+
+
+def _attempts(site: Site, kind: str | None, found: list[Bound]) -> Iterator[Callable[[], Bound]]:
+    function = site.function
+    single = sum(parameter.required for parameter in function.parameters) == 1
+    if kind == "trainer":
+        yield partial(_trainer, site)
+    elif kind in ("kfold", "polynomial_features"):
+        yield partial(getattr(helpers, kind), site)
+    elif single and kind in ("sigmoid", "sigmoid_derivative", "softmax"):
+        yield partial(helpers.activation, site, kind, claimed=not function.attributes)
+    elif single and kind == "perhaps":
+        yield partial(helpers.activation, site, "sigmoid", claimed=False)
+    for metric in helpers.METRICS:
+        if kind == metric or (kind in (*helpers.METRICS, "perhaps") and _returns(site, metric)):
+            yield partial(helpers.metric, site, metric, claimed=True)
+    if found or kind is None:
+        return
+    claim = {"mean_squared_error": "loss", "probability": "prediction", "sigmoid": "prediction"}.get(
+        kind, kind
+    )
+    if kind == "perhaps":
+        yield from (partial(_formula, site, each, _returns(site, each)) for each in FORMULAS)
+    elif claim in ("loss", "gradient") and len(function.returns) > 1:  # it may return both
+        for each in (claim, "gradient" if claim == "loss" else "loss"):
+            yield partial(
+                _formula, site, each, vocabulary.suggests(function.name, each) or _returns(site, each)
+            )
+    elif claim in FORMULAS:
+        yield partial(_formula, site, claim, claimed=True)
+
+
+def _returns(site: Site, kind: str) -> bool:
+    """Whether it returns several things, one of which is named as this kind."""
+    names = site.function.returns
+    return len(names) > 1 and any(name.isidentifier() and vocabulary.kind(name) == kind for name in names)
+
+
+def _formula(site: Site, kind: str, claimed: bool) -> Bound:
+    function, families = site.function, families_of(site, kind)
+    if kind == "prediction":
+        families = [family for family in families if family is not SOFTMAX] + [SOFTMAX] * (
+            families != [LINEAR]
+        )
+        claimed &= families != [SOFTMAX]
+    elif families == [LINEAR] and vocabulary.says(function.name, "likelihood"):
+        raise Unbound("a Gaussian likelihood is not a loss of the specification")
+    if site.owner:
+        if kind == "prediction" and not any(
+            vocabulary.has_role(p.name, "theta") for p in function.parameters
+        ):
+            raise Unbound("it is checked as part of the fitted model")
+        settings = {parameter.name.strip("_") for parameter in site.owner.parameters}
+        state = [name for name in sorted(function.attributes) if vocabulary.roles(name, _STATE)]
+        state = [
+            name for name in state if name.strip("_") not in settings or vocabulary.roles(name, _STATE[:4])
+        ]
+        claimed &= all(name in state or name.strip("_") in settings for name in function.attributes)
+        site = replace(site, attributes=(*site.attributes, *map(Parameter, state)))
+    claimed &= not vocabulary.mentions(function.uses, "rescales") or (
+        kind == "prediction" and "round" in function.uses
+    )
+    return formulas.Search(site, kind, families, claimed).bind()
+
+
+def _trainer(site: Site) -> Bound:
+    estimator = trainers.Search(site, families_of(site, "trainer")).bind()
+    owner = site.owner
+    if owner and estimator.family is LOGISTIC and "probability" not in estimator.queries:
+        certain = site.chosen or vocabulary.is_a(owner.name, "certain")
+        refused = any(vocabulary.is_a(name, "probability") for name in owner.methods)
+        if not certain and (refused or not any(map(context.squashes, owner.methods.values()))):
+            raise Unbound("it classifies, but gives no sign of being logistic regression")
+    return estimator
