@@ -15,7 +15,7 @@ from fitspec.oracles.families import LINEAR, SOFTMAX, Array, Family, with_ones
 from fitspec.search import Failure
 from fitspec.strategies import Case
 from fitspec.strategies.problems import probe
-from fitspec.targets.estimator import Estimator, Model, gentle
+from fitspec.targets.estimator import Estimator, Model
 
 # The ending of a clause's id, and the kinds of answer that it looks at.
 _QUESTIONS = {
@@ -32,6 +32,12 @@ _LOSS = _MODEL | {"divisor", "cross_entropies", "row_losses", "mean_loss"}
 _TRAINING = _MODEL | {"divisor", "residual", "mean_gradient", "step", "descent"}
 _PENALTY = frozenset(["penalty_gradient"])
 _FORMS = [form for form in PENALTIES if form.free != -1]  # the intercept comes first here
+
+
+def differ(one: Clause, other: Clause) -> bool:
+    """Whether the two look at different aspects of an estimator."""
+    endings = (*_QUESTIONS, "its-loss", "parabola", "shrinks-weights")
+    return any(one.id.endswith(ending) != other.id.endswith(ending) for ending in endings)
 
 
 def examine(
@@ -66,25 +72,19 @@ def _data(estimator: Estimator, like: Array) -> list[tuple[Array, Array]]:
     """Sets with as many classes as `like`, whose numbers of rows and columns all differ."""
     classes = 3 if _family(estimator, like) is SOFTMAX else 2
     shapes = ((7, 2), (11, 4), (13, 1), (18, 3), (37, 5))
-    return [probe(estimator.family, m, 1 if estimator.shape.width else n, 1, classes) for m, n in shapes]
+    return [probe(estimator.family, m, estimator.shape.features(n), 1, classes) for m, n in shapes]
 
 
 def _again(estimator: Estimator, shown: Case, **changes: int) -> Model:
-    """The fit that the failure showed."""
-    knobs = {name: value for name, value in shown.items() if name in estimator.knobs}
-    return Model(estimator, shown["X"], shown["y"], knobs | changes, 0)
+    """The fit that the failure showed, which had its penalty off."""
+    return estimator.fit(**shown | changes | {"penalty": 0.0})
 
 
 def _training(estimator: Estimator, failed: Case, single_step: bool) -> Evidence | None:
     """A few steps at a moderate rate, from wherever it starts."""
     family, count, l2 = _family(estimator, failed["y"]), estimator.fewest_steps, failed["l2"]
-    first = int(
-        not (
-            estimator.coefficients.has_intercept
-            if estimator.coefficients
-            else solvers.has_intercept(estimator)
-        )
-    )
+    where = estimator.coefficients
+    first = 0 if (where.has_intercept if where else solvers.has_intercept(estimator)) else 1
 
     def ask(case: Case) -> Array:
         knobs = convergence.common(estimator, case["X"]) | {"penalty": l2, "steps": case["steps"] * count}
@@ -168,7 +168,7 @@ def _answers(
 ) -> Evidence | None:
     """What it says about new rows, given the parameters that it has."""
     X, y = shown["X"], shown["y"]
-    other = estimator.fit(X + 1, y, **gentle(estimator.family, X + 1), penalty=0.0)
+    other = estimator.fit(X + 1, y, **estimator.gentle(X + 1), penalty=0.0)
     model = _again(estimator, shown)
 
     def read(book: Book, case: Case) -> Array:
@@ -208,7 +208,8 @@ def _reported_loss(estimator: Estimator, shown: Case) -> Evidence | None:
         return lambda book, case: book.loss(case[when], with_ones(case["X"]), case["y"])
 
     fresh = (
-        shown | {"X": X, "y": y} | gentle(family, X) | {"steps": 201} for X, y in _data(estimator, shown["y"])
+        shown | {"X": X, "y": y} | estimator.gentle(X) | {"steps": 201}
+        for X, y in _data(estimator, shown["y"])
     )
     return Evidence(
         family,

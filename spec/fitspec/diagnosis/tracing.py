@@ -1,91 +1,101 @@
 """Decides of one failure whether another explains it, and if not, what its own cause is."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fitspec.diagnosis import estimators, functions, naming, patterns
+from fitspec.diagnosis import estimators, functions, naming, patterns, relations
 from fitspec.diagnosis.evidence import Evidence, agree
+from fitspec.diagnosis.relations import Symptom
 from fitspec.faults import Fault
 from fitspec.faults.textbook import Twist
-from fitspec.operations import foundations
 from fitspec.targets.bound import Function
 from fitspec.targets.estimator import Estimator
-
-if TYPE_CHECKING:
-    from fitspec.runner import Finding
 
 
 @dataclass
 class Cause:
-    parent: "Finding | None" = None  # the failure that explains this one
+    parent: Symptom | None = None  # the failure that explains this one
     fault: Fault | None = None
     text: str | None = None
     twists: list[Twist] = field(default_factory=list)  # that put the same mistake into a book
 
 
-def trace(finding: "Finding", suspects: list[tuple["Finding", Cause]], seed: int) -> Cause:
-    """The `suspects` are the earlier failures of the same subject, and those of the functions that it calls."""
-    bound, failure = finding.bound, finding.failure
-    assert failure
-    rng = np.random.default_rng(seed % 2**32)
+def cause_of(symptom: Symptom, symptoms: list[Symptom], known: dict[Symptom, Cause], seed: int) -> Cause:
+    """`known` holds the causes of the subject's earlier failures, and of those of the functions that it calls."""
+    bound, stated = symptom.bound, relations.stated(symptom, symptoms)
+    # An estimator's aspects are examined apart, so a mistake of its own can still be found in a follower.
+    if stated and not (isinstance(bound, Estimator) and estimators.differ(stated.clause, symptom.clause)):
+        return Cause(parent=stated)
+    suspects = {
+        other: cause
+        for other, cause in known.items()
+        if relations.can_explain(other, symptom)
+        and (other.bound is bound or relations.calls(bound, other.bound))
+        and not (cause.parent and cause.parent.bound is other.bound)
+    }
+    likeliest = next((other for other in suspects if relations.feeds(other, symptom)), None)
+    cause = Cause(parent=likeliest)
+    # The target may do anything on new inputs. Its failure then stands without a cause.
+    with suppress(Exception), np.errstate(all="ignore"):
+        if evidence := _examine(symptom, seed):
+            cause = _weigh(symptom, evidence, suspects, likeliest)
+    bound.forget()
+    if not cause.fault:
+        return Cause(parent=stated) if stated else cause
+    name = cause.fault.name
+    # One function that returns both a loss and a gradient may make one mistake in both.
+    twins = (other for other, its in known.items() if its.fault and its.fault.name == name)
+    return replace(cause, parent=next((other for other in twins if other.bound.name == bound.name), None))
+
+
+def _examine(symptom: Symptom, seed: int) -> Evidence | None:
+    bound, rng = symptom.bound, np.random.default_rng(seed % 2**32)
     bound.forget()
     if isinstance(bound, Estimator):
-        evidence = estimators.examine(bound, finding.clause, failure, rng)
-    else:
-        assert isinstance(bound, Function)
-        evidence = functions.examine(bound, finding.clause, failure, rng)
-    called = [other for other, _ in suspects if other.bound is not bound and _feeds(other, finding)]
-    if evidence is None:
-        return Cause(parent=next(iter(called), None))
+        return estimators.examine(bound, symptom.clause, symptom.failure, rng)
+    assert isinstance(bound, Function)
+    return functions.examine(bound, symptom.clause, symptom.failure, rng)
 
-    borrowed = [(other, twists) for other, cause in suspects if (twists := _twists(other, cause, finding))]
-    for other, twists in borrowed:
+
+def _weigh(
+    symptom: Symptom, evidence: Evidence, suspects: dict[Symptom, Cause], likeliest: Symptom | None
+) -> Cause:
+    """If correct code around a suspect gives the same answers, the suspect is the whole cause."""
+    bound = symptom.bound
+    borrowed = {
+        other: twists for other, cause in suspects.items() if (twists := _twists(other, cause, symptom))
+    }
+    for other, twists in borrowed.items():
         if evidence.reproduced_by(twists):
             return Cause(parent=other)
-    known = [twist for _, twists in borrowed for twist in twists]
-    if len(borrowed) > 1 and evidence.reproduced_by(known):
-        return Cause(parent=borrowed[-1][0])
-
-    partner = functions.own_loss(bound, failure)
+    together = [twist for twists in borrowed.values() for twist in twists]
     named = naming.name(evidence, bound.operation)
-    if known and not named and (named := naming.name(evidence, bound.operation, known)):  # noqa: SIM102
-        if _harmless(evidence, named[1]):
-            return Cause(parent=borrowed[-1][0])
-    if partner and not (named and named[0].atop == "none"):
-        return Cause(
-            text=f"This is the gradient of the {bound.note}, but {partner.name} is the {partner.note}."
-        )
+    if together and not named:
+        explained = evidence.reproduced_by(together)
+        named = None if explained else naming.name(evidence, bound.operation, together)
+        if explained or (named and _harmless(evidence, named[1])):
+            return Cause(parent=[*borrowed][-1])
+    # Each of a loss and a gradient that disagree follows a recognised convention. Only a lost factor is named.
+    if (loss := functions.own_loss(bound, symptom.failure)) and not (named and named[0].atop == "none"):
+        text = f"This is the gradient of the {bound.note}, but {loss.name} is the {loss.note}."
+        return Cause(text=text if bound.note and loss.note and bound.note != loss.note else None)
     if named:
         return Cause(fault=named[0], text=f"{named[0].cause} {named[0].fix}", twists=[named[1]])
-    if called and not evidence.decisive:
-        return Cause(parent=called[0])
+    if likeliest and not evidence.decisive:
+        return Cause(parent=likeliest)
     bound.forget()
     return Cause(text=patterns.describe(evidence))
 
 
-def _twists(other: "Finding", cause: Cause, finding: "Finding") -> list[Twist]:
+def _twists(other: Symptom, cause: Cause, symptom: Symptom) -> list[Twist]:
     """What puts the other failure into a book: the faulty function itself, or the mistake that was named."""
     if not isinstance(other.bound, Function):
         return cause.twists
-    if other.bound is not finding.bound:
+    if other.bound is not symptom.bound:
         return [functions.as_part(other.bound, functions.about_penalty(other.clause))]
-    return [functions.scaled_penalty(other.bound)] if functions.about_penalty(finding.clause) else []
-
-
-def _feeds(other: "Finding", finding: "Finding") -> bool:
-    """Whether the called function's result could reach what the clause looks at."""
-    operation = other.bound.operation
-    if isinstance(other.bound, Estimator):
-        return other.clause is finding.clause
-    if functions.about_penalty(other.clause) and "penalty" not in (
-        finding.failure.case if finding.failure else ()
-    ):
-        return functions.about_penalty(finding.clause)
-    if finding.clause.id.endswith("its-loss"):
-        return not operation.endswith(("gradient", "descent"))
-    return operation in foundations(finding.bound.operation)
+    return [functions.scaled_penalty(other.bound)] if functions.about_penalty(symptom.clause) else []
 
 
 def _harmless(evidence: Evidence, twist: Twist) -> bool:
