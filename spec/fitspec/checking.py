@@ -1,21 +1,20 @@
-"""Takes one target from its name to its report. Importing this costs little, so the target can start first."""
+"""Takes one target from its name to its report. The target starts before any heavy import."""
 
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from fitspec.errors import Misuse, Raised, Undecided, Unloadable, Unwritten
 from fitspec.operations import OPERATIONS
 from fitspec.options import Options
+from fitspec.reports.text import suggestion
 from fitspec.results import Kind, Report, Result
 from fitspec.targets.host import Host
 from fitspec.targets.process import ProcessHost
 
 if TYPE_CHECKING:
     from fitspec.clauses import Clause
-    from fitspec.runner import Session
 
 Progress = Callable[[int, int, str], None]
 
@@ -29,13 +28,18 @@ class Job:
     options: Options = field(default_factory=Options)
     shared: bool = False  # `set` and `bind` serve other targets too, so this one may lack what they name
     pictures: bool = False
+    value: Any = None  # the target itself, if it is an object
 
     def start(self) -> Host:
+        if self.kind == "object":
+            from fitspec.targets.local import LocalHost
+
+            return LocalHost(self.value)
         if self.kind == "program":
             from fitspec.targets.program import Program
 
-            return Program(self.target, self.options.timeout)
-        return ProcessHost(self.target, self.options.timeout)
+            return cast(Host, Program(self.target, self.options.timeout))
+        return cast(Host, ProcessHost(self.target, self.options.timeout))
 
     def run(self, progress: Progress | None = None) -> Report:
         with closing(self.start()) as host:
@@ -46,6 +50,8 @@ def validate(options: Options) -> None:
     """Raise `Misuse` if an option names a clause or an operation that does not exist."""
     from fitspec.clauses import select
 
+    if not options.timeout > 0:
+        raise Misuse(f"--timeout {options.timeout}: it must be more than 0")
     select(options.only)
     try:
         select(options.known_failures)
@@ -53,8 +59,14 @@ def validate(options: Options) -> None:
         raise Misuse(f"known failures: {error}") from None
     for option, names in (("--require", options.require), ("--bind", options.bind)):
         for name in (name for name in names if name not in OPERATIONS):
-            hint = "".join(f"; did you mean {close}?" for close in get_close_matches(name, OPERATIONS, 1))
-            raise Misuse(f"{option} {name}: no operation is called {name}{hint}")
+            raise Misuse(f"{option} {name}: no operation is called {name}{suggestion(name, OPERATIONS)}")
+
+
+def chosen(options: Options) -> "list[Clause]":
+    """The clauses that a check would run, which do not depend on the target."""
+    from fitspec.runner import Session
+
+    return Session("", cast(Host, None), options).clauses()
 
 
 class Check:
@@ -68,7 +80,7 @@ class Check:
         self.job = job
         self._known = {pattern: {c.id for c in select([pattern])} for pattern in job.options.known_failures}
         unshrunk = job.options.unshrunk.union(*self._known.values())
-        self.session: Session = Session(job.target, host, replace(job.options, unshrunk=unshrunk))
+        self.session = Session(job.target, host, replace(job.options, unshrunk=unshrunk))
         self._ignored: list[str] = []
         with suppress(Unloadable):  # the report says so
             self._bind()
@@ -110,7 +122,7 @@ class Check:
         )
 
     def _passes(self, pattern: str, report: Report, clauses: "list[Clause]") -> bool:
-        """Whether a known failure is over. Passing only some of the clauses that it names does not show that."""
+        """Whether a known failure is over: every clause that it names was asked for, and none is broken."""
         from fitspec.clauses import CLAUSES
 
         ids = self._known[pattern]

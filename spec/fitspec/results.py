@@ -33,6 +33,7 @@ class Result:
     follows: tuple[str, str] | None = None  # the id and subject of the failure that explains this one
     requests: tuple[str, ...] = ()  # for a program, the lines that showed it
     known: str | None = None  # the user's reason for accepting this failure
+    file: str = ""  # where a submission has several files, the target that gave this result
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class Report:
     missing: tuple[str, ...] = ()  # required operations that the target lacks
     outdated: tuple[str, ...] = ()  # known failures that now pass
     ignored: tuple[str, ...] = ()  # options, shared with other targets, that name nothing in this one
+    unfinished: str | None = None  # why the check did not get to its end
 
     @property
     def verdict(self) -> Verdict:
@@ -76,7 +78,8 @@ class Report:
         if "fail" in statuses or self.missing or (self.strict and (departs or self.outdated)):
             return "fails"
         open_question = any(r.status == "undecided" and r.level == "MUST" for r in counted)
-        return "undecided" if open_question or not statuses & {"pass", "fragile"} else "conforms"
+        checked = statuses & {"pass", "fragile"} and self.unfinished is None
+        return "conforms" if checked and not open_question else "undecided"
 
 
 def exit_code(verdicts: Iterable[Verdict]) -> int:

@@ -22,6 +22,7 @@ def _target(report: Report) -> dict[str, Any]:
         "target": report.target,
         "verdict": report.verdict,
         "error": report.error,
+        "unfinished": report.unfinished,
         "options": {"full": options.full, "strict": options.strict, "seed": options.seed},
         "clauses": [_clause(result, report) for result in report.results],
         "inapplicable": [{"id": id, "reason": reason} for id, reason in report.inapplicable.items()],
@@ -51,5 +52,5 @@ def _clause(result: Result, report: Report) -> dict[str, Any]:
         "follows": result.follows and {"id": result.follows[0], "subject": result.follows[1]},
         "known": result.known,
         "reproduction": "\n".join(repeating.reproduction(result, report)) or None,
-        "again": repeating.command(report, result.id) if troubled else None,
+        "again": repeating.command(result, report) if troubled else None,
     }

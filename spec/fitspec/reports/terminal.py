@@ -1,27 +1,23 @@
 """The report on one target, as text: what went wrong, then what was checked, then the verdict."""
 
-import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from fitspec.clauses import CLAUSES
-from fitspec.reports import repeating
-from fitspec.reports.text import contrast, counted, printable, trimmed, value
+from fitspec.operations import OPERATIONS
+from fitspec.reports import grades, repeating
+from fitspec.reports.text import WIDTH, contrast, counted, printable, trimmed, value, wrapped
 from fitspec.results import Report, Result
 
-WIDTH = 100
 LONGEST_REPRODUCTION = 2000  # characters
 
 
 def render(report: Report) -> str:
-    if report.error is not None:
-        return printable(f"{report.target}: unloadable: {report.error}")
-    broken = [r for r in report.results if r.status in ("fail", "fragile") and r.known is None]
-    shown = {(r.id, r.subject) for r in broken}
-    roots = sorted((r for r in broken if r.follows not in shown), key=lambda r: r.status)
-    blocks = [failure(r, report, brief=r.status == "fragile" and not _singled_out(r, report)) for r in roots]
-    blocks += [_lines(block) for block in _undecided(report)]
-    return "\n\n".join([*blocks, _lines([*_overview(report), *notices(report), verdict(report)])])
+    blocks = [
+        failure(result, report, brief=result.status == "fragile" and not _singled_out(result, report))
+        for result in grades.failures(report)
+    ]
+    return "\n\n".join([*blocks, *map(undecided, grades.questions(report)), summary(report)])
 
 
 def failure(result: Result, report: Report | None = None, *, brief: bool = False) -> str:
@@ -42,15 +38,30 @@ def failure(result: Result, report: Report | None = None, *, brief: bool = False
         values = [f"got {got}", f"expected {expected}"][: 1 if result.expected is None else 2]
         lines += _side_by_side(values, ", ")
     if result.diagnosis:
-        lines += _wrapped(f"Cause: {result.diagnosis}", "  ")
-    if report:
+        lines += wrapped(f"Cause: {result.diagnosis}", "  ")
+    if report is not None:
         lines += _consequences(result, report)
         lines += [] if brief else _reproduction(result, report)
-        lines.append(f"  Again: {repeating.command(report, result.id)}")
+        lines.append(f"  Again: {repeating.command(result, report)}")
     return _lines(lines)
 
 
-def verdict(report: Report) -> str:
+def undecided(results: Sequence[Result]) -> str:
+    """Clauses that are undecided for one reason."""
+    first, several = results[0], len(results) > 1
+    title = counted(len(results), "clause") if several else first.id
+    ids = wrapped(trimmed((r.id for r in results), 4), "  ") if several else []
+    return _lines([_heading("undecided", title, first), *wrapped(first.message, "  "), *ids])
+
+
+def summary(report: Report) -> str:
+    """What was and was not checked, and the verdict."""
+    return _lines([*_overview(report), *notices(report), f"{report.target}: {_verdict(report)}"])
+
+
+def _verdict(report: Report) -> str:
+    if cause := report.error or report.unfinished:
+        return f"{report.verdict}: {cause}"
     counts = Counter("known to fail" if r.known is not None else r.status for r in report.results)
     statuses = ("fail", "known to fail", "fragile", "undecided", "pass")
     tally = ", ".join(f"{counts[status]} {status}" for status in statuses if counts[status])
@@ -60,7 +71,7 @@ def verdict(report: Report) -> str:
             tally += "; say what a function is with --bind OPERATION=NAME"
     if report.verdict == "fails" and not counts["fail"]:
         tally += "; a required operation is missing" if report.missing else "; under --strict"
-    return f"{report.target}: {report.verdict} ({tally})"
+    return f"{report.verdict} ({tally})"
 
 
 def notices(report: Report) -> Iterator[str]:
@@ -81,17 +92,6 @@ def _lines(lines: Iterable[str]) -> str:
     return "\n".join(map(printable, lines))
 
 
-def _wrapped(text: str, indent: str = "") -> list[str]:
-    return textwrap.wrap(
-        printable(text),
-        WIDTH,
-        initial_indent=indent,
-        subsequent_indent=indent + "  ",
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-
-
 def _heading(status: str, title: str, result: Result) -> str:
     return f"{f'{status.upper()} {title}':<56}  {f'{result.location}  {result.subject}'.strip()}".rstrip()
 
@@ -104,7 +104,7 @@ def _side_by_side(parts: list[str], separator: str) -> list[str]:
 def _consequences(result: Result, report: Report) -> list[str]:
     broken = [r for r in report.results if r.follows == (result.id, result.subject) and r.known is None]
     names = [r.id if r.subject == result.subject else f"{r.id} in {r.subject}" for r in broken]
-    return _wrapped(f"It also breaks: {trimmed(names)}", "  ") if names else []
+    return wrapped(f"It also breaks: {trimmed(names)}", "  ") if names else []
 
 
 def _reproduction(result: Result, report: Report) -> list[str]:
@@ -115,21 +115,12 @@ def _reproduction(result: Result, report: Report) -> list[str]:
     return [f"  {title}", *(f"    {line}" for line in lines)] if lines else []
 
 
-def _undecided(report: Report) -> Iterator[list[str]]:
-    groups = defaultdict(list)
-    for result in report.results:
-        if result.status == "undecided" and result.known is None:
-            groups[result.subject, result.message].append(result)
-    for (_, message), group in groups.items():
-        first, several = group[0], len(group) > 1
-        title = counted(len(group), "clause") if several else first.id
-        ids = _wrapped(trimmed((r.id for r in group), 4), "  ") if several else []
-        yield [_heading("undecided", title, first), *_wrapped(message, "  "), *ids]
-
-
 def _overview(report: Report) -> Iterator[str]:
     if operations := dict.fromkeys(binding.operation for binding in report.bindings):
-        yield from _wrapped(f"Checked: {', '.join(operations)}")
+        every = operations.keys() == OPERATIONS.keys()
+        yield from wrapped(
+            f"Checked: {f'all {len(OPERATIONS)} operations' if every else ', '.join(operations)}"
+        )
     for b in report.bindings:
         if b.convention or b.subject.partition("(")[0] != b.operation:
             departs = "  (not the specification's convention)" * (report.strict and not b.by_the_book)
@@ -141,11 +132,11 @@ def _overview(report: Report) -> Iterator[str]:
         elif result.status == "pass" and result.message:
             remarks[result.message].append(result.id)
     for message, ids in remarks.items():
-        yield from _wrapped(f"{trimmed(ids, 1)}: {message}")
+        yield from wrapped(f"{trimmed(ids, 1)}: {message}")
     if report.left_out:
-        yield from _wrapped(f"Left out: {trimmed(report.left_out, 4, '; ')}")
+        yield from wrapped(f"Left out: {trimmed(report.left_out, 4, '; ')}")
     reasons = defaultdict(list)
     for name, reason in report.unchecked.items():
         reasons[reason].append(name)
     for reason, names in reasons.items():
-        yield from _wrapped(f"Not checked: {trimmed(names)} ({reason})")
+        yield from wrapped(f"Not checked: {trimmed(names)} ({reason})")

@@ -1,14 +1,28 @@
 """Makes names, messages and numbers from a target fit to print."""
 
+import textwrap
 from collections.abc import Iterable
+from difflib import get_close_matches
 from typing import Any
 
+WIDTH = 100
 LONGEST_VALUE = 240  # characters
 
 
 def printable(text: str) -> str:
     """One line, with control characters and escape codes spelled out."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def wrapped(text: str, lead: str = "", hanging: int = 2) -> list[str]:
+    return textwrap.wrap(
+        printable(text),
+        WIDTH,
+        initial_indent=lead,
+        subsequent_indent=" " * (len(lead) + hanging),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
 
 
 def trimmed(items: Iterable[str], most: int = 8, separator: str = ", ") -> str:
@@ -19,6 +33,10 @@ def trimmed(items: Iterable[str], most: int = 8, separator: str = ", ") -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    return "".join(f"; did you mean {close}?" for close in get_close_matches(word, list(known), 1))
 
 
 def value(item: Any, digits: int = 6) -> str:
