@@ -7,9 +7,11 @@ import textwrap
 from collections.abc import Iterator
 
 from fitspec.clauses import Clause, select
+from fitspec.errors import Misuse
 from fitspec.operations import CHAPTERS, OPERATIONS
 from fitspec.reports import outline
 from fitspec.reports.maths import readable
+from fitspec.reports.text import suggestion
 
 WIDEST = 100  # columns; longer lines of prose are hard to read
 
@@ -18,14 +20,21 @@ def explain(prefix: str | None) -> str:
     """The list of all clauses, or in full those that an id, a prefix or an operation's name picks out."""
     if not prefix:
         return "\n".join(_listing())
-    if prefix in OPERATIONS and prefix not in CHAPTERS:
-        clauses = [clause for clause in select() if clause.operation == prefix]
-    else:
-        clauses = select([prefix])
     blocks = []
-    for operation, group in outline.by_operation(clauses).items():
+    for operation, group in outline.by_operation(_chosen(prefix)).items():
         blocks += [*map(_clause, group), _mistakes(operation)]
     return "\n\n".join(filter(None, blocks))
+
+
+def _chosen(prefix: str) -> list[Clause]:
+    try:
+        return select([prefix])
+    except Misuse:
+        if prefix in OPERATIONS:
+            return [clause for clause in select() if clause.operation == prefix]
+        if "." not in prefix and (hint := suggestion(prefix, [*CHAPTERS, *OPERATIONS])):
+            raise Misuse(f"no clause or operation matches {prefix!r}{hint}") from None
+        raise
 
 
 def _listing() -> Iterator[str]:
@@ -65,4 +74,6 @@ def _mistakes(operation: str) -> str:
 
 def _wrap(text: str, hanging: int = 0) -> str:
     width = max(40, min(WIDEST, shutil.get_terminal_size().columns))
-    return textwrap.fill(text, width, initial_indent="  ", subsequent_indent=" " * (2 + hanging))
+    return textwrap.fill(
+        text, width, initial_indent="  ", subsequent_indent=" " * (2 + hanging), break_on_hyphens=False
+    )

@@ -11,87 +11,82 @@ from fitspec.course.memory import Memory
 from fitspec.course.plan import PLAN, Chapter, home
 from fitspec.course.starters import starter
 from fitspec.errors import Misuse
+from fitspec.operations import OPERATIONS
 from fitspec.reports.outline import TITLES
-from fitspec.reports.text import printable
+from fitspec.reports.text import printable, trimmed
 
 
 def learn(folder: Path) -> int:
-    """Returns 0 when it has just laid out a new course or the course is complete, and 1 while there is work left."""
-    written = _write_starters(folder)
-    if written:
+    """0 when it has just laid out a new course or the course is complete; 1 while there is work left."""
+    if written := _write_starters(folder):
         echo(printable(f"Wrote {', '.join(written)} in {folder}") + "\n")
-    memory = Memory(folder)
-    problem, fragile = "", []
+    memory, problem = Memory(folder), ""
     for chapter in PLAN:
-        if problem:
-            _show(
-                chapter,
-                None if memory.recall(chapter.name, chapter.module) is None else len(chapter.operations),
-            )
-            continue
-        mark = _mark(folder, chapter, memory)
-        _show(chapter, mark.passed)
-        problem = mark.problem
-        fragile += mark.fragile
-    problem = problem or _finish(folder, memory)
-    if fragile:
-        first = fragile[0]
-        others = f" and {len(fragile) - 1} more" * (len(fragile) > 1)
-        echo(f"\nOptional: your finished code is right, but fragile on hard inputs ({first}{others}).")
-        echo(f"  {_command('check', folder / home(CLAUSES[first].operation).file)} --only {first}")
-    if problem:
+        problem = problem or _mark(folder, chapter, memory)
+        _show_progress(chapter, memory)
+    _show_weaknesses(folder, memory)
+    if problem := problem or _finish(folder, memory):
         echo(f"\nNext: {problem}\n\nThen run: {_command('learn', folder)}")
         return 0 if len(written) == len(PLAN) else 1
     echo("\nThe course is complete. To train on all 60,000 images, which takes minutes:")
-    echo(f"  {_command('check', folder / home('LogisticRegression').file)} --only mnist.fit.ten-classes")
+    echo(f"  {_checking(folder, 'mnist.fit.ten-classes')} --timeout 120")
     return 0
 
 
 def _write_starters(folder: Path) -> list[str]:
     """Only those that are missing."""
-    missing = [chapter for chapter in PLAN if not (folder / chapter.file).exists()]
     try:
+        missing = {c.file: starter(c) for c in PLAN if not (folder / c.file).exists()}
         folder.mkdir(parents=True, exist_ok=True)
-        for chapter in missing:
-            text = starter(chapter)
-            with (folder / chapter.file).open("x", encoding="utf-8") as file:
+        for name, text in missing.items():
+            with (folder / name).open("x", encoding="utf-8") as file:
                 file.write(text)
     except OSError as error:
         raise Misuse(f"cannot write the course into {folder}: {error.strerror}: {error.filename}") from None
-    return [chapter.file for chapter in missing]
+    return list(missing)
 
 
-def _mark(folder: Path, chapter: Chapter, memory: Memory) -> marking.Mark:
-    fragile = memory.recall(chapter.name, chapter.module)
-    if fragile is not None:
-        return marking.Mark(len(chapter.operations), "", [id for id in fragile if id in CLAUSES])
-    mark = marking.mark(folder, chapter)
-    if not mark.problem:
-        memory.keep(chapter.name, chapter.module, mark.fragile)
-    return mark
+def _mark(folder: Path, chapter: Chapter, memory: Memory) -> str:
+    """Goes through the operations that have not passed as they are now, as far as the first problem."""
+    if pending := [name for name in chapter.operations if memory.recall(name, name) is None]:
+        with marking.opened(folder / chapter.file) as session:
+            for name in pending:
+                if problem := marking.problem(session, name):
+                    return problem
+                memory.keep(name, name, marking.weakness(session, name))
+    return ""
 
 
-def _show(chapter: Chapter, passed: int | None) -> None:
-    """None stands for a chapter that waits for an earlier one."""
-    total = len(chapter.operations)
-    state = "to come" if passed is None else "done" if passed == total else f"{passed} of {total}"
-    bar = ("●" * (passed or 0)).ljust(total, "○")
-    echo(f"  {TITLES[chapter.name]:<23}{chapter.file:<19}{bar:<12}{state}")
+def _show_progress(chapter: Chapter, memory: Memory) -> None:
+    passed = [memory.recall(name, name) is not None for name in chapter.operations]
+    state = "done" if all(passed) else f"{sum(passed)} of {len(passed)}"
+    echo(f"  {TITLES[chapter.name]:<23}{chapter.file:<19}{''.join('○●'[each] for each in passed):<12}{state}")
+
+
+def _show_weaknesses(folder: Path, memory: Memory) -> None:
+    broken = {name: id for name in OPERATIONS if (id := memory.recall(name, name)) and id in CLAUSES}
+    if broken:
+        echo(f"\nOptional: right, but fragile on hard inputs: {trimmed(broken, 3)}. To see why:")
+        echo(f"  {_checking(folder, [*broken.values()][-1])}")
 
 
 def _finish(folder: Path, memory: Memory) -> str:
-    """Runs the MNIST tasks, and returns the first one's problem, if any has one."""
+    """Runs the MNIST tasks, as far as the first problem."""
     echo("\nEvery chapter is done. Now your code meets MNIST's handwritten digits.")
     for id in finale.TASKS:
-        module = home(CLAUSES[id].operation).module
-        text = memory.recall(id, module)
+        operation = CLAUSES[id].operation
+        text = memory.recall(id, operation)
         if text is None:
             succeeded, text = finale.attempt(folder, id)
             if not succeeded:
                 return text
-            memory.keep(id, module, text)
+            memory.keep(id, operation, text)
         echo(f"\n{text}")
     return ""
+
+
+def _checking(folder: Path, id: str) -> str:
+    return f"{_command('check', folder / home(CLAUSES[id].operation).file)} --only {id}"
 
 
 def _command(verb: str, path: Path) -> str:

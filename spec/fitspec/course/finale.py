@@ -24,8 +24,10 @@ def attempt(folder: Path, id: str) -> tuple[bool, str]:
     clause = CLAUSES[id]
     with marking.opened(folder / home(clause.operation).file) as session:
         report = marking.check(session, [clause])
-        if problem := marking.first_problem(report) or report.inapplicable.get(id):
-            return False, f"{TASKS[id]}, falls short.\n\n{problem}"
+        if problem := marking.first_problem(report):
+            return False, problem
+        if id in report.inapplicable:
+            return False, f"extend {clause.operation} to MNIST: {report.inapplicable[id]}."
         return True, f"{TASKS[id]}: {report.results[0].message}{_gallery(session, clause.operation)}"
 
 

@@ -25,9 +25,11 @@ FORMS = {
     "early_stopping": "Descend on the linear loss from `theta`, for at most `steps` steps.",
     "logistic_descent": "Take `steps` steps from `theta`, and return the last θ.",
     "logistic_sgd": "Start from `theta`, and return the last θ.",
-    "LogisticRegression": "Two classes or more. X has no column of ones. Minimise the softmax loss with "
-    "l2 = 1 / (C·m) on the weights and none on the intercepts. See `scipy.optimize.minimize`, with "
+    "LogisticRegression": "Minimise the softmax loss, with l2 = 1 / (C·m) on the weights and 0 on the "
+    "intercepts. With only two classes, double l2: each column of W then holds half of the one set of "
+    "weights. X has no column of ones. Use `scipy.optimize.minimize`, with "
     'method="L-BFGS-B" and your gradient as `jac`.',
+    "save_theta": "See `numpy.save`.",
     "classification_report": "Return a dictionary of dictionaries. Its keys are `str(label)` for each label, "
     '"macro avg" and "weighted avg"; the key "accuracy" holds a number.',
 }
@@ -38,8 +40,8 @@ METHODS = {
     },
     "LogisticRegression": {
         "__init__(self, C=1.0)": "Keep C in `self.C`.",
-        "fit(self, X, y)": "Keep the sorted labels in `self.classes_`, the weights in `self.coef_` (a row for "
-        "each class) and the intercepts in `self.intercept_`. Return self.",
+        "fit(self, X, y)": "Keep the sorted labels in `self.classes_`, the weights in `self.coef_` (a row "
+        "for each class) and the intercepts in `self.intercept_`. Return self.",
         "predict_proba(self, X)": "Return a row of probabilities for each row of X.",
         "predict(self, X)": "Return the most probable label for each row.",
     },
@@ -57,7 +59,8 @@ def starter(chapter: Chapter) -> str:
 
 
 def _imports(chapter: Chapter) -> str:
-    needed = {name for operation in chapter.operations for name in OPERATIONS[operation].builds_on}
+    functions = set(chapter.operations) - set(ESTIMATORS)
+    needed = {name for function in functions for name in OPERATIONS[function].builds_on}
     earlier = [name for name in OPERATIONS if name in needed and name not in chapter.operations]
     return "\n".join(
         f"from {source.module} import {', '.join(name for name in earlier if home(name) is source)}"
@@ -91,7 +94,7 @@ def _stub(signature: str, paragraphs: list[str], indent: str) -> str:
 
 
 def _docstring(paragraphs: Iterable[str], indent: str) -> str:
-    first, *rest = (paragraph.replace("\\", "\\\\") for paragraph in paragraphs)
+    first, *rest = paragraphs
     text = "\n\n".join(
         textwrap.fill(
             paragraph, WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False

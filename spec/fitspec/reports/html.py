@@ -61,6 +61,13 @@ def _tally(results: Iterable[Result]) -> dict[str, int]:
     return {name: counts[name] for name in ("fail", "known", "fragile", "undecided", "pass") if counts[name]}
 
 
+def _grounds(report: Report) -> str:
+    """The line under the verdict."""
+    counts = " · ".join(f"{count} {status}" for status, count in _tally(report.results).items())
+    strictly = " · judged with --strict" * report.strict
+    return report.error or report.unfinished or (counts or "nothing could be checked") + strictly
+
+
 def _plot(picture: dict[str, Any]) -> Markup:
     from fitspec.reports import plots
 
@@ -87,9 +94,13 @@ def _templates() -> Environment:
     templates.globals.update(
         clauses=CLAUSES,
         titles=outline.TITLES,
-        text=text,
-        repeating=repeating,
-        terminal=terminal,
+        trimmed=text.trimmed,
+        value=text.value,
+        contrast=text.contrast,
+        command=repeating.command,
+        reproduction=repeating.reproduction,
+        notices=terminal.notices,
+        grounds=_grounds,
         failures=_failures,
         questions=_questions,
         chapters=_chapters,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 _GAP = "␣"  # a space that matters; LaTeX's own spaces do not
@@ -34,6 +34,7 @@ def readable(latex: str) -> str:
     while count:  # innermost first
         text, count = re.subn(r"([_^])(?:\{([^{}_^]*)\}|([^{]))", _script, text)
     text = re.sub(r"(?:Σ|log|max|min)(?:‗\(.*?\)|‗.|[₀-ₜᵢⱼ]+)", rf"\g<0>{_GAP}", text)
+    text = re.sub(r"‗\w(?=[a-zA-Z])", rf"\g<0>{_GAP}", text)
     text = text.translate(str.maketrans("‗‸⦃⦄", "_^{}", "{}"))
     for pattern, replacement in _TIDYING:
         text = re.sub(pattern, replacement, text)
@@ -47,7 +48,7 @@ def mathml(latex: str) -> str:
 
 
 def _script(match: re.Match[str]) -> str:
-    """Unicode has only some raised and lowered letters. The rest keep a mark, in a stand-in that is not matched again."""
+    """Unicode raises and lowers only some letters. The rest keep a stand-in for their ^ or _."""
     alphabet, mark = (_RAISED, "‸") if match[1] == "^" else (_LOWERED, "‗")
     text = (match[2] or match[3] or "").replace(_GAP, "")
     if set(text) <= set(alphabet):
@@ -56,11 +57,13 @@ def _script(match: re.Match[str]) -> str:
 
 
 def _fraction(node: Any, l2tobj: Any) -> str:
+    """One with a short denominator is taken for a factor, and bracketed as a whole."""
     above, below = ("".join(l2tobj.nodelist_to_text([part]).split())[1:-1] for part in node.nodeargd.argnlist)
-    bracket = partial(re.sub, r"^.*[+\-/].*$", r"(\g<0>)")
-    if re.search(r"[+\-/]", below):
-        return f"{bracket(above)}/({below})"
-    return f"({bracket(above)}/{below if len(below) == 1 or below[0] == '|' else f'({below})'}){_GAP}"
+    above = f"({above})" if re.search(r"[-+/]", above) else above
+    if re.search(r"[-+/]", below):
+        return f"{above}/({below})"
+    below = below if len(below) == 1 or below.startswith("|") else f"({below})"
+    return f"({above}/{below}){_GAP}"
 
 
 @cache

@@ -20,18 +20,20 @@ TITLES = {
     "nist": "NIST's certified data",
 }
 NOTATION = {
-    "linear": "X has m rows, one for each sample, and n columns. θ has n values and y has m. The functions take "
-    "X as it is: the caller adds any column of ones. α is the learning rate.",
-    "polynomial": "X has m rows and no column of ones. θ holds the intercept, then a weight for each feature.",
-    "validation": "The rows are numbered from 0 to m − 1. Fₖ holds the rows that fold k tests, and h₋ₖ is the "
-    "polynomial fitted to all the others.",
-    "logistic": "X has m rows and n columns, θ has n values, and each label in y is 0 or 1. p holds each row's "
-    "probability of a 1. α is the learning rate. λ is `l2`: one number, or one for each column of X.",
-    "softmax": "W has a row for each column of X and a column for each class, and y numbers the classes from 0. "
-    "Z = XW holds the scores and P their softmax. Row i of Y has a single 1, in column yᵢ. λ is `l2`: one "
-    "number, or one for each column of X.",
-    "metrics": "TP, FP and FN count true positives, false positives and false negatives. Where one label is "
-    "positive, it is 1. Where labels are listed, they are all those in either argument, sorted.",
+    "linear": "X has m rows, one for each sample, and n columns. θ has n values and y has m. The "
+    "functions take X as it is: the caller adds any column of ones. α is the learning rate.",
+    "polynomial": "X has m rows and no column of ones. θ holds the intercept, then a weight for each "
+    "feature.",
+    "validation": "The rows are numbered from 0 to m − 1. Fₖ holds the rows that fold k tests, and h₋ₖ is"
+    " the polynomial fitted to all the others.",
+    "logistic": "X has m rows and n columns, θ has n values, and each label in y is 0 or 1. p holds each "
+    "row's probability of a 1. α is the learning rate. λ is `l2`: one number, or one for each column of "
+    "X.",
+    "softmax": "W has a row for each column of X and a column for each class, and y numbers the classes "
+    "from 0. Z = XW holds the scores and P their softmax. Row i of Y has a single 1, in column yᵢ. λ is "
+    "`l2`: one number, or one for each column of X.",
+    "metrics": "TP, FP and FN count true positives, false positives and false negatives. Where one label "
+    "is positive, it is 1. Where labels are listed, they are all those in either argument, sorted.",
     "mnist": "70,000 handwritten digits of 28×28 pixels, each pixel divided by 255.",
     "nist": "Eleven least-squares problems, whose coefficients c are certified to 15 digits.",
 }
