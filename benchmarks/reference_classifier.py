@@ -62,7 +62,7 @@ def all_of_mnist():
     X = images / 255
     peer = measure_peer(X, y)
     goal = objective(peer.result, X, y)
-    steps = next(k for k in count(1) if objective(LogisticRegression(max_iter=k).fit(X, y), X, y) <= goal)
+    steps = next(k for k in count(4, 4) if objective(LogisticRegression(max_iter=k).fit(X, y), X, y) <= goal)
     compare(f"to the peer's objective, {steps} steps", X, y, peer, max_iter=steps)
     model = compare("default fit", X, y, peer)
     print(f"test accuracy {np.mean(model.predict(test_images / 255) == test_y):.2%}")

@@ -17,7 +17,7 @@ class LogisticRegression:
     """Minimises mean cross-entropy + ‖W‖² / 2Cm by L-BFGS. The intercepts b are not penalised.
 
     The fit ends within about tol² of the minimum, relative to it. By default `tol` is 1e-5, or 1e-3 when X
-    has over 100,000 entries, where further steps are slow and change W by far less than its sampling error.
+    has over 100,000 entries, where each further digit is slow to get.
     """
 
     def __init__(self, C: float = 1.0, max_iter: int = 1000, tol: float | None = None) -> None:
