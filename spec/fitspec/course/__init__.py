@@ -28,7 +28,7 @@ def learn(folder: Path) -> int:
     if problem := problem or _finish(folder, memory):
         echo(f"\nNext: {problem}\n\nThen run: {_command('learn', folder)}")
         return 0 if len(written) == len(PLAN) else 1
-    echo("\nThe course is complete. To train on all 60,000 images, which takes minutes:")
+    echo("\nThe course is complete. To train on all 60,000 images, which can take minutes:")
     echo(f"  {_checking(folder, 'mnist.fit.ten-classes')} --timeout 120")
     return 0
 
@@ -64,15 +64,17 @@ def _show_progress(chapter: Chapter, memory: Memory) -> None:
 
 
 def _show_weaknesses(folder: Path, memory: Memory) -> None:
-    broken = {name: id for name in OPERATIONS if (id := memory.recall(name, name)) and id in CLAUSES}
+    broken = {
+        name: id for name in reversed(OPERATIONS) if (id := memory.recall(name, name)) and id in CLAUSES
+    }
     if broken:
-        echo(f"\nOptional: right, but fragile on hard inputs: {trimmed(broken, 3)}. To see why:")
-        echo(f"  {_checking(folder, [*broken.values()][-1])}")
+        echo(f"\nOptional: right, but fragile on hard inputs: {trimmed(broken, 2)}. See why:")
+        echo(f"  {_checking(folder, next(iter(broken.values())))}")
 
 
 def _finish(folder: Path, memory: Memory) -> str:
     """Runs the MNIST tasks, as far as the first problem."""
-    echo("\nEvery chapter is done. Now your code meets MNIST's handwritten digits.")
+    echo("\nEvery chapter is done. Now your code meets MNIST's handwritten digits; give it a minute.")
     for id in finale.TASKS:
         operation = CLAUSES[id].operation
         text = memory.recall(id, operation)

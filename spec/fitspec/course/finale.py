@@ -32,12 +32,12 @@ def attempt(folder: Path, id: str) -> tuple[bool, str]:
 
 
 def _gallery(session: Session, operation: str) -> str:
-    """Test images, each with the label that an estimator gives it."""
+    """Test images, each with the label that an estimator's latest fit gives it."""
     estimator = next(bound for bound in session.binder.bound if bound.operation == operation)
-    if not isinstance(estimator, Estimator) or "label" not in estimator.queries:
+    if not isinstance(estimator, Estimator) or not estimator.current or "label" not in estimator.queries:
         return ""
-    (images, digits), unseen = mnist.load("train"), mnist.load("test")[0][:SHOWN]
-    labels = estimator.fit(images[:2000] / 255, digits[:2000]).ask("label", unseen / 255)
+    unseen = mnist.load("test")[0][:SHOWN]
+    labels = estimator.current.ask("label", unseen / 255)
     captions = "".join(f"it says {label:g}".center(13) for label in np.ravel(labels)).rstrip()
     return f"\n\n{_drawn(unseen)}\n{captions}"
 

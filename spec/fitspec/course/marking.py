@@ -1,19 +1,20 @@
 """Checks one operation of the learner's, and says what to do about it."""
 
 import re
-import textwrap
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import numpy as np
+
 from fitspec.clauses import CLAUSES, Clause, select
 from fitspec.course.plan import home
 from fitspec.course.starters import FORMS, METHODS, definition
-from fitspec.errors import Unloadable
+from fitspec.errors import Raised, Undecided, Unloadable, Unwritten
 from fitspec.operations import ESTIMATORS, OPERATIONS
 from fitspec.options import Options
 from fitspec.reports import outline, terminal
-from fitspec.reports.text import printable
+from fitspec.reports.text import printable, wrapped
 from fitspec.results import Report
 from fitspec.runner import Session
 from fitspec.targets.host import Inventory
@@ -22,6 +23,7 @@ from fitspec.targets.process import ProcessHost
 # Slips of Python rather than of mathematics, known by the message that they cause.
 SLIPS = {
     r"it returned None": "Look for a missing `return`, or for one that is inside a loop.",
+    r"'NoneType' object has no attribute 'intercept_'": "End `fit` with `return self`.",
     r"it returned \[array": "It returns several values. Pick out the one that is asked for.",
     r"bitwise_xor|for \^": "In Python a power is written **, not ^.",
     r"converted to Python scalars": "An array arrived in place of one number. Use np.exp, not math.exp.",
@@ -43,8 +45,12 @@ def problem(session: Session, operation: str) -> str:
     try:
         inventory = session.host.inventory
     except Unloadable as error:
-        return printable(f"{home(operation).file} does not load: {error}")
-    return _unwritten(inventory, operation) or _incorrect(session, operation)
+        return printable(f"make {home(operation).file} load. {error}")
+    return (
+        _unwritten(inventory, operation)
+        or (_unusable(session, operation) if operation in ESTIMATORS else _altered(inventory, operation))
+        or _incorrect(session, operation)
+    )
 
 
 def weakness(session: Session, operation: str) -> str:
@@ -64,9 +70,9 @@ def first_problem(report: Report) -> str:
     """The most basic failure or, without one, the first open question."""
     if failed := [result for result in report.results if result.status == "fail"]:
         result = min(failed, key=lambda result: (result.follows is not None, result.diagnosis is None))
-        hints = [f"  Hint: {hint}" for slip, hint in SLIPS.items() if re.search(slip, result.message)]
+        hints = [] if result.diagnosis else _hints(result.message)
         more = f"  The clause and its usual mistakes: fitspec explain {result.id}"
-        return "\n".join(["fix this.\n", terminal.failure(result), *hints[: not result.diagnosis], more])
+        return "\n".join(["fix this.\n", terminal.failure(result), *hints, more])
     undecided = [result for result in report.results if result.status == "undecided"]
     return f"settle this.\n\n{terminal.undecided(undecided[:1])}" if undecided else ""
 
@@ -86,13 +92,28 @@ def _unwritten(inventory: Inventory, operation: str) -> str:
     return f"write {operation}, at {printable(place)}.\n\n{definition(operation)}" if missing else ""
 
 
+def _altered(inventory: Inventory, operation: str) -> str:
+    spec, function = OPERATIONS[operation], inventory.functions.get(operation)
+    wanted = [*spec.parameters, *spec.optional]
+    if function and [parameter.name for parameter in function.parameters][: len(wanted)] == wanted:
+        return ""
+    return f"give {operation} the parameters that it had.\n\ndef {outline.signature(operation)}:"
+
+
+def _unusable(session: Session, estimator: str) -> str:
+    """A check adapts to a class that is used in some other way. The course asks for the usual one."""
+    use = f"{estimator}().fit(X, y).intercept_"
+    sample = {"X": np.arange(5.0)[:, None], "y": np.array([1, 1, 0, 1, 0])}
+    try:
+        intercept = session.host.run(f"result = target.{use}", sample)
+    except (Raised, Undecided, Unwritten) as error:
+        return "\n".join([f"make `{use}` work.\n", _wrapped(str(error)), *_hints(str(error))])
+    if not np.any(intercept):
+        return f"fit an intercept in {estimator}. X has no column of ones, so `fit` has to add one."
+    return ""
+
+
 def _incorrect(session: Session, operation: str) -> str:
-    if operation not in ESTIMATORS:
-        spec = OPERATIONS[operation]
-        function = session.host.inventory.functions.get(operation)
-        names = tuple(parameter.name for parameter in function.parameters) if function else ()
-        if names[: len(spec.parameters + spec.optional)] != spec.parameters + spec.optional:
-            return f"give {operation} the parameters that it had.\n\ndef {outline.signature(operation)}:"
     report = check(session, _quick("MUST", operation))
     if found := first_problem(report):
         return found
@@ -103,9 +124,13 @@ def _incorrect(session: Session, operation: str) -> str:
     for bound in session.binder.bound:
         if operation in ESTIMATORS and bound.operation == operation and not bound.by_the_book:
             lines = [f"On a test problem, it {bound.note}.", f"The task: {FORMS[operation]}"]
-            wrapped = (
-                textwrap.fill(line, terminal.WIDTH, initial_indent="  ", subsequent_indent="    ")
-                for line in lines
-            )
-            return "\n".join([f"change what {operation} minimises.\n", *wrapped])
+            return "\n".join([f"change what {operation} minimises.\n", *map(_wrapped, lines)])
     return ""
+
+
+def _hints(message: str) -> list[str]:
+    return [_wrapped(f"Hint: {hint}") for slip, hint in SLIPS.items() if re.search(slip, message)][:1]
+
+
+def _wrapped(text: str) -> str:
+    return "\n".join(wrapped(text, "  "))

@@ -55,8 +55,7 @@ class Memory:
         """Of its code, its module's other statements, and all that these name, directly or through others."""
         reached = [operation, home(operation).module]
         for name in reached:
-            words = set(re.findall(r"\w+", self._code[name]))
+            words = set(re.findall(r"\w+", self._code.get(name, "")))
             reached += sorted(words & self._code.keys() - set(reached))
-        return hashlib.sha256(
-            ascii([self._version, *(self._code[name] for name in reached)]).encode()
-        ).hexdigest()
+        code = ascii([self._version, *map(self._code.get, reached)])
+        return hashlib.sha256(code.encode()).hexdigest()
