@@ -10,7 +10,7 @@ import numpy as np
 
 from fitspec.clauses.judging import answers, convergence, peers, reported, stepping, summary
 from fitspec.clauses.registry import Property, Violation, assert_within, must, should
-from fitspec.errors import Inapplicable, Raised
+from fitspec.errors import Inapplicable, Raised, Undecided
 from fitspec.oracles import bounds, descent
 from fitspec.oracles.families import LINEAR, LOGISTIC, Array, Family, with_ones
 from fitspec.strategies import Inputs, Listed, listed
@@ -112,7 +112,7 @@ def updates_together(estimator: Estimator) -> None:
     twins = {1: [0], 2: [1, 1], 3: [1, 1, 0]}[estimator.shape.features(3)]  # among the columns of ones and x
     X = with_ones(x)[:, twins]
     step, count = stepping.take(estimator, X, y), estimator.fewest_steps
-    with suppress(Violation):
+    with suppress(Violation, Undecided):
         if convergence.study(estimator).objective.penalised:
             raise Inapplicable("its penalty cannot be turned off")
     knobs = dict(step.model.knobs) | {"rate": float(f"{0.1 / multiple / count:.1g}"), "penalty": 0.0}
@@ -134,16 +134,13 @@ def takes_every_step(estimator: Estimator) -> None:
     multiple = stepping.multiple(estimator, len(X))
     if not multiple:
         raise Inapplicable("its step is not a fixed multiple of the gradient")
-    count = estimator.fewest_steps
-    knobs = convergence.common(estimator, X) | {
-        "rate": float(f"{0.2 / multiple / count:.1g}"),
-        "penalty": 0.0,
-    }
-    few, many = (estimator.fit(X, y, **knobs, steps=steps * count).theta for steps in (1, 10))
-    if np.array_equal(few, many):
-        raise Violation(
-            "ten times the steps end at the same place", many, "a point nearer the optimum", X=X, y=y
-        )
+    step, count = stepping.take(estimator, X, y), estimator.fewest_steps
+    for share in (0.02, 0.2):  # no stopping rule ends both a short and a long first step
+        knobs = dict(step.model.knobs) | {"rate": float(f"{share / multiple / count:.1g}")}
+        few, many = (estimator.fit(X, y, **knobs | {"steps": steps * count}).theta for steps in (1, 10))
+        if not step.move.any() or not np.array_equal(few, many):
+            return
+    raise Violation("ten times the steps end at the same place", many, "a point nearer the optimum", X=X, y=y)
 
 
 @both("uses-every-row")
@@ -222,7 +219,7 @@ def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
     """
     if "penalty" not in estimator.knobs:
         raise Inapplicable("it takes no penalty")
-    for strength in (0.05, 0.05 * len(X)):  # the second is for a penalty that is divided by m
+    for strength in convergence.strengths(len(X)):
         on = convergence.converge(estimator, X, y, strength).model
         assert on
         off = estimator.fit(on.X, on.y, **dict(on.knobs) | {"penalty": 0.0}).theta

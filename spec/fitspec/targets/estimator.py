@@ -45,6 +45,7 @@ class Estimator(Bound):
     one_vs_rest: bool = False  # with two classes, each of its two columns is a model of its own
     fewest_steps: int = 1
     inverse_penalty: bool = False
+    penalty_is_off: bool = False  # by default, whatever its strength
     penalty_is_plain: bool = False  # its name means nothing else, and no other setting could switch it off
     optional_intercept: bool = False
     exposes: frozenset[str] = frozenset()  # the names of a fitted model's attributes

@@ -48,6 +48,11 @@ def probe_of(estimator: Estimator, classes: int = 2) -> tuple[Array, Array]:
     return probe(estimator.family, 48, estimator.shape.features(6), 0, classes)
 
 
+def strengths(m: int) -> tuple[float, float]:
+    """Penalties that move the fit clearly: the second is for one that is divided by m."""
+    return 0.05, 0.05 * m
+
+
 def common(estimator: Estimator, X: Array) -> dict[str, Any]:
     """Whole batches, and no stopping before the count is up."""
     return {"batch": len(X)} | (
@@ -106,8 +111,8 @@ def study(estimator: Estimator) -> Fit:
     return converge(estimator, *probe_of(estimator))
 
 
-def converge(estimator: Estimator, X: Array, y: Array, penalty: float | None = 0.0) -> Fit:
-    """A fit at or on its way to a recognised optimum. With `penalty=None` the strength is left at its default."""
+def converge(estimator: Estimator, X: Array, y: Array, penalty: float = 0.0) -> Fit:
+    """A fit at or on its way to a recognised optimum."""
     key = ("fit", X.tobytes(), y.tobytes(), penalty if "penalty" in estimator.knobs else 0.0)
     if key not in estimator.memo:
         try:
@@ -137,9 +142,9 @@ def trained(estimator: Estimator, X: Array, y: Array) -> Model:
 
 
 class _Trial:
-    def __init__(self, estimator: Estimator, X: Array, y: Array, penalty: float | None) -> None:
+    def __init__(self, estimator: Estimator, X: Array, y: Array, penalty: float) -> None:
         self.estimator, self.X, self.y, self.penalty = estimator, X, y, penalty
-        self.knobs = common(estimator, X) | ({} if penalty is None else {"penalty": penalty})
+        self.knobs = common(estimator, X) | {"penalty": penalty}
         self.penalty_on = "penalty" in estimator.knobs and penalty != 0
         # A penalty with no knob can be told from a fault only where there are equations to spare.
         self.penalties = self.penalty_on or X.shape[1] > 4
@@ -177,9 +182,7 @@ class _Trial:
     def _ladder(self) -> Iterator[dict[str, Any]]:
         knobs, m = self.estimator.knobs, len(self.X)
         family = SOFTMAX if self.y.max() > 1 and self.estimator.family is LOGISTIC else self.estimator.family
-        L = family.smoothness(with_ones(self.X)) + 2 * (self.penalty or 0) / (
-            m if self.penalty and self.penalty > 1 else 1
-        )
+        L = family.smoothness(with_ones(self.X)) + 2 * self.penalty / (m if self.penalty > 1 else 1)
         if "rate" not in knobs:
             if "steps" not in knobs:
                 yield {}
@@ -227,7 +230,9 @@ class _Trial:
         settled, has_rate = self._settled(), "rate" in estimator.knobs
         if best.error <= NEAR and not (settled and has_rate and "steps" in estimator.knobs):
             return best
-        if best.model and not self.penalty_on and self._on_path(best.model):
+        # A stopping rule of its own ends descent near the optimum, at a point that varies with the rate.
+        halted = not settled and self.fits[-1].error <= NOISY and stepping.multiple(estimator, len(self.X))
+        if best.model and not self.penalty_on and (halted or self._on_path(best.model)):
             return replace(best, objective=replace(best.objective, l1=0.0, l2=0.0))
         if (
             not has_rate and not best.error <= 1 and len(self.X) > 12

@@ -8,29 +8,47 @@ from fitspec.clauses.judging import convergence
 from fitspec.clauses.registry import Violation
 from fitspec.errors import Raised, Undecided
 from fitspec.oracles.families import LINEAR
+from fitspec.oracles.objectives import Objective
 from fitspec.strategies.problems import probe
 from fitspec.targets.estimator import Estimator
 
 
 def name_objective(estimator: Estimator) -> None:
-    """Sets the estimator's convention. A set of half the size shows whether a penalty is divided by their number."""
-    X, y = convergence.probe_of(estimator)
+    """Sets the estimator's convention."""
     objective, terms = convergence.study(estimator).objective, []
     with suppress(Violation, Undecided, Raised):
-        if objective.penalised or estimator.knobs.get("penalty"):
-            objective = convergence.converge(estimator, X, y, None).objective
-        if objective.penalised:
-            half = convergence.converge(
-                estimator, *probe(estimator.family, len(X) // 2, X.shape[1]), None
-            ).objective
-            for name, once, on_half in (("L2", objective.l2, half.l2), ("L1", objective.l1, half.l1)):
-                strength = f"{once * len(X):.2g}/m" if on_half > 1.5 * once else f"{once:.2g}"
-                terms += [f" + {name}, strength {strength}"] * (once > 0)
+        objective, terms = _penalties(estimator)
     intercept = "" if objective.intercept == "free" else f"; the intercept is {objective.intercept}"
     loss = "half mean squared error" if estimator.family is LINEAR else "mean cross-entropy"
     estimator.note = f"minimises {loss}{''.join(terms)}{intercept}"
     standard = [" + L2, strength 1/m"] if estimator.family is not LINEAR and estimator.is_class else []
     estimator.by_the_book = terms == standard and not intercept
+
+
+def _penalties(estimator: Estimator) -> tuple[Objective, list[str]]:
+    """The default strength may be too small or too large to measure, so a convenient one is scaled to it.
+
+    A set of half the size shows whether the penalty is divided by the number of rows.
+    """
+    X, y = convergence.probe_of(estimator)
+    default = 0 if estimator.penalty_is_off else estimator.knobs.get("penalty") or 0
+    objective, strength, scale = convergence.study(estimator).objective, 0.0, 1.0
+    for strength in convergence.strengths(len(X)) if default else ():
+        objective = convergence.converge(estimator, X, y, strength).objective
+        scale = (1 / default if estimator.inverse_penalty else default) / strength
+        if objective.l1 + objective.l2 > convergence.NEAR:
+            break
+    if not objective.penalised:
+        return objective, []
+    half = convergence.converge(
+        estimator, *probe(estimator.family, len(X) // 2, X.shape[1]), strength
+    ).objective
+    per_row = half.l1 + half.l2 > 1.5 * (objective.l1 + objective.l2)
+    sizes = {"L2": objective.l2 * scale, "L1": objective.l1 * scale}
+    texts = {
+        name: f"{size * len(X):.2g}/m" if per_row else f"{size:.2g}" for name, size in sizes.items() if size
+    }
+    return objective, [f" + {name}, strength {text}" for name, text in texts.items()]
 
 
 def at_defaults(estimator: Estimator) -> str | None:

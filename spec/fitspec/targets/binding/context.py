@@ -19,7 +19,10 @@ def families(site: Site, kind: str) -> list[Family]:
     names = [function.name, *([site.owner.name] if site.owner else [])]
     if kind in ("trainer", "gradient"):
         names.reverse()  # `mse_gradient` says less than its class's name does
-    named = next(filter(None, map(vocabulary.family, names)), None)
+    hints = [hint for hint in map(vocabulary.family, names) if hint]
+    if vocabulary.says(function.name, "likelihood") or hints == ["logistic", "softmax"]:
+        hints.reverse()  # every model has a likelihood, and a softmax has a cross-entropy
+    named = next(iter(hints), None)
     classifier = [LOGISTIC, SOFTMAX]
     if named == "softmax" or any(vocabulary.kind(name) == "softmax" for name in function.uses):
         classifier.reverse()

@@ -14,9 +14,10 @@ from fitspec.targets.binding.layouts import Layout
 from fitspec.targets.binding.pieces import Piece, as_table, pieces
 from fitspec.targets.binding.sites import Site
 from fitspec.targets.estimator import FEW_STEPS, Coefficients, Query
-from fitspec.targets.host import Function
+from fitspec.targets.host import Function, Parameter
+from fitspec.targets.plain import Opaque
 
-_PROPERTIES = ["coef_", "intercept_", "classes_", "params", "weights", "bias", "theta"]
+_PROPERTIES = ["coef_", "intercept_", "classes_", "params", "weights", "bias", "theta", "predict"]
 _SURVEY = f"""
 own = describe(model, {_PROPERTIES}) if model is not None else None
 other = describe(fitted, {_PROPERTIES}) if fitted is not model else None
@@ -48,10 +49,12 @@ class Survey:
     def __post_init__(self) -> None:
         prelude = "model = theta = None\n"
         returned, own, other, start = self.site.host.run(prelude + self.code + _SURVEY, self.variables)
-        self.holder = "fitted" if other and "predict" in other["methods"] else "model"
+        self.holder = "fitted" if other and "predict" in other["state"] else "model"
         found = other if self.holder == "fitted" else own or {"methods": {}, "state": {}}
         self.methods: Mapping[str, Function] = found["methods"]
         self.state: Mapping[str, Any] = found["state"]
+        if "predict" in self.state:  # it may be forwarded from another object
+            self.methods = {"predict": Function("predict", (Parameter("X"),)), **self.methods}
         self.pieces = list(pieces("fitted", returned, "theta", self.site.function.returns))
         for piece in self.pieces[:]:  # θ after every step
             if piece.value.ndim >= 2 and len(piece.value) >= FEW_STEPS:
@@ -147,7 +150,10 @@ class Survey:
                 sized
                 and not used
                 and piece.expression != "theta"
-                and vocabulary.roles(piece.name, ["theta", "intercept"])
+                and (
+                    vocabulary.roles(piece.name, ["theta", "intercept"])
+                    or (piece.expression.startswith("fitted") and piece.value.size > 1)
+                )
             ):
                 return f"what {piece.expression} holds is not understood"
         return None
@@ -162,16 +168,25 @@ class Survey:
     def coefficients(self) -> list[Coefficients]:
         """The readings that its answers bear out or, failing that, that its names suggest."""
         options = list(self._options())
-        rescales = any(
-            vocabulary.is_a(name, "scaling") for name, v in self.state.items() if not isinstance(v, int)
+        stored = [piece.value.ravel() for piece in self.pieces if piece.value.size == self.X.shape[1]]
+
+        def keeps(statistic: Array) -> bool:
+            return any(np.allclose(statistic, value, rtol=1e-4) for value in stored)
+
+        kept = [scaling for scaling in _SCALINGS[1:] if keeps(scaling(self.X)[1])]
+        rescales = (
+            bool(kept)
+            or keeps(self.X.mean(axis=0))
+            or vocabulary.mentions(self.site.function.uses, "rescales")
         )
-        rescales |= vocabulary.mentions(self.site.function.uses, "rescales")
+        rescales |= any(
+            vocabulary.is_a(name, "scaling")
+            for name, v in self.state.items()
+            if isinstance(v, np.ndarray | Opaque)
+        )
         habitual = {"coef_", "intercept_"} <= set(self.state) and set(self.answers) != {"label"}
         scalings = _SCALINGS if rescales and not habitual else _SCALINGS[:1]
-        stored = [piece.value for piece in self.pieces if piece.value.size == self.X.shape[1]]
-        kept = [
-            s for s in scalings[1:] if any(np.allclose(s(self.X)[1], v.ravel(), rtol=1e-4) for v in stored)
-        ]
+        kept = [scaling for scaling in kept if scaling in scalings]
         best, agreement = None, 0.995
         for scaling, (parts, last, _) in product([*scalings[:1], *kept, *scalings[1:]], options):
             reading = _coefficients(parts, last, scaling, self.X.shape[1])
@@ -197,11 +212,17 @@ class Survey:
             anonymous = piece.expression in returned and not vocabulary.is_a(piece.name, "history")
             return anonymous or vocabulary.has_role(piece.name, role)
 
-        found = sorted(self.pieces, key=lambda p: not vocabulary.roles(p.name, ["theta", "intercept"]))
+        settings = {slot.parameter.name for slot in self.site.slots if slot.place != "argument"}
+        learnt = [
+            p
+            for p in self.pieces
+            if p.name not in settings or p.value.size > 1 or vocabulary.says(p.name, "parameter")
+        ]
+        found = sorted(learnt, key=lambda p: not vocabulary.roles(p.name, ["theta", "intercept"]))
         for columns in (1,) if self.family is LINEAR else (1, 2):
             scalars = [piece for piece in found if piece.value.size == columns]
             biases = [piece for piece in scalars if vocabulary.has_role(piece.name, "intercept")]
-            if given_ones and self.site.owner and any(piece.value.any() for piece in biases):
+            if given_ones and self.site.owner and biases:
                 continue
             for piece in found:
                 if piece.value.size == (n + 1) * columns:
@@ -209,6 +230,7 @@ class Survey:
                     yield from (((piece,), last, named(piece, "theta")) for last in ends)
             for b, w in permutations(found, 2):
                 fits = (b.value.size, w.value.size) == (columns, n * columns) and not given_ones
+                fits &= named(b, "intercept") or not biases
                 if (
                     fits
                     and not b.expression.startswith(w.expression)
@@ -218,7 +240,7 @@ class Survey:
             for piece in found:
                 if (
                     piece.value.size == n * columns
-                    and not given_ones
+                    and self.layout.ones.startswith("own")
                     and not {*map(id, biases)} - {id(piece)}
                 ):
                     yield (piece,), None, named(piece, "theta")

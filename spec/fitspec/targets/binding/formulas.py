@@ -110,6 +110,8 @@ class Search:
             seen: set[tuple[str, Shape]] = set()
             working = None
             for layout in layouts.tier(tier, family, have, self.site.host.inventory.libraries, ones):
+                if layout.y == "row" and not {"X", "table"} & have and family is not self.families[0]:
+                    continue  # one row of labels would pass for one sample of many classes
                 if working not in (None, layout.container) or (layout.container == "matrix") != matrix:
                     continue
                 for response in _RESPONSES[family][: 2 if "prediction" in have else 1]:
@@ -175,6 +177,13 @@ class Search:
         size = {"prediction": len(X), "loss": 1, "gradient": theta.size}[self.kind]
         sizes: tuple[int, ...] = (size, size * theta[0].size) if self.kind == "prediction" else (size,)
         choices: list[tuple[Piece, ...]] = [(piece,) for piece in found if piece.value.size in sizes]
+        if self.kind == "loss" and not choices and layout.x != "each":  # it may leave the sum to its caller
+            rows = [piece for piece in found[:1] if piece.value.size == len(X)]
+            choices = [
+                (piece._replace(expression=f"{piece.expression}.sum()"),)
+                for piece in rows
+                if isinstance(returned, np.ndarray)
+            ]
         if self.kind == "gradient" and layout.ones != "any":
             sizes = (theta[0].size, theta[1:].size)
             choices += [

@@ -203,9 +203,9 @@ def _fold_reader(fold: Any) -> Callable[[Any, Mapping[str, Any]], Any] | None:
     if whole is not None:  # the test rows alone
         if whole.size < 2 or not np.isin(whole, range(20)).all():
             return None
-        return lambda folds, given: [(np.setdiff1d(range(given["m"]), rows(f)), rows(f)) for f in folds]
+        return lambda folds, given: [[np.setdiff1d(range(given["m"]), rows(f)), rows(f)] for f in folds]
     if not isinstance(fold, list) or any(numeric(part) is None for part in fold):
         return None
     sizes = [np.size(part) for part in fold]
     train, test = int(np.argmax(sizes)), int(np.argmin(sizes))
-    return lambda folds, given: [(rows(fold[train]), rows(fold[test])) for fold in folds]
+    return lambda folds, given: [[rows(fold[train]), rows(fold[test])] for fold in folds]

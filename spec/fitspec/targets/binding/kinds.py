@@ -148,5 +148,7 @@ def _trainer(site: Site) -> Bound:
         certain = site.chosen or vocabulary.is_a(owner.name, "certain")
         refused = any(vocabulary.is_a(name, "probability") for name in owner.methods)
         if not certain and (refused or not any(map(context.squashes, owner.methods.values()))):
-            raise Unbound("it classifies, but gives no sign of being logistic regression")
+            raise Unbound(
+                "it gives no probabilities, so it may not be logistic regression; choose its loss with --set"
+            )
     return estimator

@@ -1,6 +1,7 @@
 """Functions with the specification's name and parameters. Only the kind of array they take is probed."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,9 @@ def bind(site: Site, operation: str) -> Function:
         )
 
     candidates = [candidate(name) for name in layouts.containers(site.host.inventory.libraries)]
+    if spec.parameters == ("z",):  # `math.exp` takes one number at a time
+        each = candidates[0].code.replace("result = ", "result = [") + " for z in z.tolist()]"
+        candidates.append(replace(candidates[0], code=each))
     if not set(spec.parameters) <= set(_SAMPLES) | {"learning_rate", "steps", "epochs", "degree"}:
         return candidates[0]
     for function in candidates:

@@ -34,7 +34,10 @@ class Search:
         if guessed:
             guesses = self.site.readings(ROLES, OPTIONAL, ("X", "y", "steps", "rate", "theta", "penalty"))
             readings = [roles for roles in guesses if Recipe.complete(roles)][:4]
-        found = chain.from_iterable(self._bindings(family, readings, guessed) for family in self.families)
+        readings.sort(key=lambda roles: "intercept" not in roles.values())  # beside `b`, `m` is a slope
+        found = chain.from_iterable(
+            self._bindings(*pair, guessed) for pair in product(self.families, readings)
+        )
         first = next(found, None)
         if first is None:
             raise Unbound(
@@ -43,7 +46,7 @@ class Search:
         first.alternatives = islice(found, MOST_ALTERNATIVES)
         return first
 
-    def _bindings(self, family: Family, readings: list[Roles], guessed: str | None) -> Iterator[Estimator]:
+    def _bindings(self, family: Family, roles: Roles, guessed: str | None) -> Iterator[Estimator]:
         """Those of the first tier of layouts that has clear ones; failing that, the least doubtful."""
         model = LINEAR if family is LINEAR else LOGISTIC
         doubtful: list[tuple[bool, Estimator]] = []
@@ -51,7 +54,7 @@ class Search:
         for (m, n, shrink), tier in product(((48, 6, 1), (11, 4, 4)), range(4)):
             X, y = probe(model, m, tier or n)
             seen: list[Any] = []
-            for recipe in self._recipes(family, readings, tier):
+            for recipe in self._recipes(family, roles, tier):
                 for estimator in self._read(recipe, model, X / shrink, y):
                     mark = _fingerprint(estimator, X / shrink, y)
                     clear = mark and not (estimator.unsure or estimator.unanswered)
@@ -67,15 +70,14 @@ class Search:
             ranked = sorted(doubtful, key=lambda pair: pair[0])
             yield from (estimator for odd, estimator in ranked[:3] if not odd or estimator is ranked[0][1])
 
-    def _recipes(self, family: Family, readings: list[Roles], tier: int) -> Iterator[Recipe]:
-        for roles in readings:
-            have = {"y", *roles.values()}
-            takes_theta = "theta" in have
-            given, own = ["first", "last"], ["own first", "own last"][: 1 + takes_theta]
-            ones = own + given if self.site.owner and not takes_theta else given + own
-            for layout in layouts.tier(tier, family, have, self.site.host.inventory.libraries, ones):
-                for helpers in Recipe.helper_choices(self.site, roles):
-                    yield Recipe(self.site, roles, layout, family is SOFTMAX and takes_theta, helpers)
+    def _recipes(self, family: Family, roles: Roles, tier: int) -> Iterator[Recipe]:
+        have = {"y", *roles.values()}
+        takes_theta = "theta" in have
+        given, own = ["first", "last"], ["own first", "own last"][: 1 + takes_theta]
+        ones = own + given if self.site.owner and not takes_theta else given + own
+        for layout in layouts.tier(tier, family, have, self.site.host.inventory.libraries, ones):
+            for helpers in Recipe.helper_choices(self.site, roles):
+                yield Recipe(self.site, roles, layout, family is SOFTMAX and takes_theta, helpers)
 
     def _read(self, recipe: Recipe, family: Family, X: Array, y: Array) -> list[Estimator]:
         """An estimator for each way to read the fit's parameters, the one with the lowest loss first."""
@@ -175,6 +177,7 @@ class _Reading:
             history=survey.history(),
             unanswered=survey.unanswered,
             inverse_penalty="inverse_penalty" in recipe.roles.values(),
+            penalty_is_off=bool(recipe.switch),
             penalty_is_plain=recipe.penalty_is_plain,
             optional_intercept=recipe.optional_intercept,
             exposes=frozenset(survey.state),
