@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
@@ -114,6 +115,8 @@ def _serve() -> None:
             while True:
                 jobs.put(pickle.load(requests))
         os.kill(os.getpid(), signal.SIGINT)
+        time.sleep(_TIME_TO_STOP)  # a library may have swallowed the interruption
+        os._exit(1)
 
     with suppress(KeyboardInterrupt, BrokenPipeError):
         threading.Thread(target=listen, daemon=True).start()

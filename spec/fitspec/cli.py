@@ -38,9 +38,9 @@ def _pairs(_: click.Context, option: click.Parameter, texts: tuple[str, ...]) ->
     pairs = {}
     for text in texts:
         name, equals, value = text.partition("=")
-        if not (name.strip() and equals):
+        if not (name and equals):
             raise Misuse(f"--{option.name} {text}: write it as {option.metavar}")
-        pairs[name.strip()] = value.strip()
+        pairs[name] = value
     return pairs
 
 

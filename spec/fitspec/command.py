@@ -49,7 +49,7 @@ def check(
         ]
         for entry in entries
     ]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _on_signals(_interrupt)
     with tempfile.TemporaryDirectory(prefix="fitspec-") as scratch:
         os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = scratch  # or it leaves a cache in the user's folder
         reports = _Reports(entries, Path(scratch))
@@ -90,6 +90,16 @@ class _Reports(Sequence[Report]):
             return pickle.loads((self._folder / str(position)).read_bytes())
         entry = self.entries[position]
         return Report(entry.name, kind=entry.kind, unfinished="the run was interrupted")
+
+
+def _on_signals(handler: Any) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
+
+
+def _interrupt(*_: object) -> None:
+    _on_signals(lambda *_: None)  # a second Ctrl-C must not lose what the first one is saving
+    raise KeyboardInterrupt
 
 
 def _find(targets: Sequence[str]) -> list[Submission]:

@@ -116,12 +116,13 @@ def _reproduction(result: Result, report: Report) -> list[str]:
 
 
 def _overview(report: Report) -> Iterator[str]:
-    if operations := dict.fromkeys(binding.operation for binding in report.bindings):
+    called = [binding for binding in report.bindings if binding.call]
+    if operations := dict.fromkeys(binding.operation for binding in called):
         every = operations.keys() == OPERATIONS.keys()
         yield from wrapped(
             f"Checked: {f'all {len(OPERATIONS)} operations' if every else ', '.join(operations)}"
         )
-    for b in report.bindings:
+    for b in called:
         if b.convention or b.subject.partition("(")[0] != b.operation:
             departs = "  (not the specification's convention)" * (report.strict and not b.by_the_book)
             yield f"  {b.operation}:  {b.call}{f'  [{b.convention}]' * bool(b.convention)}{departs}"
