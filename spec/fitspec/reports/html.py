@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from fitspec.clauses import CLAUSES
 from fitspec.operations import CHAPTERS
-from fitspec.reports import maths, outline, repeating, terminal, text
+from fitspec.reports import grades, maths, outline, repeating, terminal, text
 from fitspec.results import EXIT_CODES, Report, Result
 
 MOST_IN_FULL = 5  # targets; with more, each gets its first failures and no plots
@@ -28,13 +28,6 @@ def render(reports: Sequence[Report]) -> str:
 def fragment(report: Report) -> str:
     """The verdict and the failures, with styles that reach nothing else in the page."""
     return _templates().get_template("fragment.html").render(report=report)
-
-
-def _failures(report: Report) -> list[Result]:
-    """Those that no other failure explains, broken MUSTs first."""
-    broken = [r for r in report.results if r.status in ("fail", "fragile") and r.known is None]
-    shown = {(r.id, r.subject) for r in broken}
-    return sorted((r for r in broken if r.follows not in shown), key=lambda r: r.status)
 
 
 def _questions(report: Report) -> list[list[Result]]:
@@ -101,7 +94,7 @@ def _templates() -> Environment:
         reproduction=repeating.reproduction,
         notices=terminal.notices,
         grounds=_grounds,
-        failures=_failures,
+        failures=grades.failures,
         questions=_questions,
         chapters=_chapters,
         status=_status,
