@@ -1,6 +1,6 @@
 """Reports as one page that needs no network and no script, or as a fragment for a notebook."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
@@ -28,15 +28,6 @@ def render(reports: Sequence[Report]) -> str:
 def fragment(report: Report) -> str:
     """The verdict and the failures, with styles that reach nothing else in the page."""
     return _templates().get_template("fragment.html").render(report=report)
-
-
-def _questions(report: Report) -> list[list[Result]]:
-    """The undecided results, grouped by what would settle them."""
-    groups = defaultdict(list)
-    for result in report.results:
-        if result.status == "undecided" and result.known is None:
-            groups[result.subject, result.message].append(result)
-    return list(groups.values())
 
 
 def _chapters(report: Report) -> dict[str, list[Result]]:
@@ -95,7 +86,7 @@ def _templates() -> Environment:
         notices=terminal.notices,
         grounds=_grounds,
         failures=grades.failures,
-        questions=_questions,
+        questions=grades.questions,
         chapters=_chapters,
         status=_status,
         tally=_tally,
