@@ -1,6 +1,7 @@
 """The evidence on an estimator. Its training, its answers and its reported loss are each examined alone,
 so that a mistake in one does not hide a mistake in another."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -51,7 +52,7 @@ def examine(
             kind = next(kind for kind in kinds if kind in estimator.queries)
             return _answers(estimator, kind, shown, np.array(details.get("X_new", shown["X_new"])), rng)
     if clause.id.endswith("its-loss"):
-        return None if details["penalty"] else _reported_loss(estimator, shown)
+        return _reported_loss(estimator, shown, details["penalty"])
     if clause.id.endswith("parabola"):
         return _parabola(estimator, shown, rng)
     case = {
@@ -75,9 +76,10 @@ def _data(estimator: Estimator, like: Array) -> list[tuple[Array, Array]]:
     return [probe(estimator.family, m, estimator.shape.features(n), 1, classes) for m, n in shapes]
 
 
-def _again(estimator: Estimator, shown: Case, **changes: int) -> Model:
-    """The fit that the failure showed, which had its penalty off."""
-    return estimator.fit(**shown | changes | {"penalty": 0.0})
+def _again(estimator: Estimator, shown: Case, penalty: float = 0.0) -> Model:
+    """The fit that the failure showed. The call holds an inverse strength as such, so it is given anew."""
+    settings: Case = shown | {"penalty": penalty}
+    return estimator.fit(**settings)
 
 
 def _training(estimator: Estimator, failed: Case, single_step: bool) -> Evidence | None:
@@ -183,39 +185,34 @@ def _answers(
             return got[:, 1]
         return case["model"].two_class(got) if kind == "logit" else got
 
-    reaches = (3, 3, np.abs(rows).max() + 1)
-    fresh = (
-        {"model": fitted, "X_new": rng.normal(0, reach, (m, X.shape[1]))}
-        for fitted in (model, other)
-        for m, reach in zip((5, 2000 if kind == "label" else 9, 20), reaches, strict=True)
-    )
-    evidence = Evidence(_family(estimator, y), ask, [read], [Convention()], settled=True, parts=_ANSWERS)
+    # Only rows near the boundary tell one threshold from another, so some batches are long.
+    batches = product((model, other), (5, 700), (1, 3, np.abs(rows).max() + 1))
+    fresh = ({"model": fit, "X_new": rng.normal(0, reach, (m, X.shape[1]))} for fit, m, reach in batches)
+    # In labels, a missing sigmoid is a threshold on the score, and a mirrored one the least likely class.
+    parts = _ANSWERS - {"sigmoid"} if kind == "label" else _ANSWERS
+    evidence = Evidence(_family(estimator, y), ask, [read], [Convention()], settled=True, parts=parts)
     return evidence.gather({"model": model, "X_new": rows}, fresh)
 
 
-def _reported_loss(estimator: Estimator, shown: Case) -> Evidence | None:
+def _reported_loss(estimator: Estimator, shown: Case, l2: float) -> Evidence | None:
     """The last loss in its history, which is from just after the last step or just before it."""
-    family = estimator.family
+    forms = [None, *_FORMS] if l2 else [None]
 
     def fitted(case: Case) -> Case:
-        before = {"steps": case["steps"] - 1} if "steps" in estimator.knobs else {}
-        return case | {
-            "before": _again(estimator, case, **before).theta,
-            "after": _again(estimator, case).theta,
-        }
+        fits = {"before": case | {"steps": case.get("steps", 1) - 1}, "after": case}
+        return case | {when: _again(estimator, settings, l2).theta for when, settings in fits.items()}
 
     def reading(when: str) -> Reading:
-        return lambda book, case: book.loss(case[when], with_ones(case["X"]), case["y"])
+        return lambda book, case: book.loss(case[when], with_ones(case["X"]), case["y"], l2)
 
-    fresh = (
-        shown | {"X": X, "y": y} | estimator.gentle(X) | {"steps": 201}
-        for X, y in _data(estimator, shown["y"])
-    )
+    # Code that records every tenth or hundredth loss records that of the last of 201 steps.
+    sets = _data(estimator, shown["y"])
+    fresh = (shown | {"X": X, "y": y} | estimator.gentle(X) | {"steps": 201} for X, y in sets)
     return Evidence(
-        family,
-        lambda case: reported.history(_again(estimator, case))[-1],
+        estimator.family,
+        lambda case: reported.history(_again(estimator, case, l2))[-1],
         [reading("after"), reading("before")],
-        signed_scalings(family),
+        [replace(c, penalty=form) for c in signed_scalings(estimator.family) for form in forms],
         decisive=False,
         parts=_LOSS,
     ).gather(fitted(shown), map(fitted, fresh))

@@ -40,6 +40,8 @@ def describe(evidence: Evidence) -> str | None:
     readings = [replace(evidence, conventions=[convention]) for convention in evidence.conventions]
     samples = [_samples(reading) for reading in readings]
     stepped = "learning_rate" in evidence.trials[-1][0]
+    if samples[0] and not any(sample.got.any() for sample in samples[0]):
+        return f"On every input tried, {'a step changes nothing' if stepped else 'the result is 0'}."
     if samples[0] and (factor := _factor(samples[0], evidence.rounding)):
         if stepped:
             return f"On every input tried, one step is {factor} the rate times the mean gradient."

@@ -42,8 +42,10 @@ def stated(symptom: Symptom, symptoms: list[Symptom]) -> Symptom | None:
     own.sort(key=lambda f: about_penalty(f.clause) != about_penalty(symptom.clause))
     found = [f for f in own if endings is None or f.clause.id.endswith(endings)]
     found += [f for f in earlier if f.bound.name == violation.involves and f.bound.operation.endswith("loss")]
-    if violation.got is None and violation.what:
-        found += [f for f in own if f.failure.violation.what.startswith((violation.what, "the shape"))]
+    if violation.got is None:  # the same exception again
+        found += [f for f in own if f.failure.violation.what == violation.what]
+    if not isinstance(symptom.bound, Estimator):
+        found += [f for f in own if f.failure.violation.what.startswith("the shape")]
     return next(iter(found), None)
 
 

@@ -1,10 +1,14 @@
 """Mistakes of code that handles the intercept apart from the weights, or keeps a fitted model."""
 
+from typing import Any
+
 import numpy as np
 
 from fitspec.faults.registry import GRADIENTS, TRAINERS, fault
 from fitspec.faults.textbook import Book
 from fitspec.oracles.families import Array
+
+DECIMALS = (2, 0, 1, 3, 4, 5, 6)
 
 
 def _intercept_times(factor: float, gradient: Array) -> Array:
@@ -38,6 +42,15 @@ def sum_and_mean_mixed(book: Book, theta: Array, X: Array, y: Array, power: int)
     return _intercept_times(len(X) ** power, book.mean_gradient(theta, X, y))
 
 
+@fault("descent", *TRAINERS, decimals=DECIMALS)
+def weights_rounded(book: Book, *arguments: Any, decimals: int) -> Array:
+    """The trained parameters are rounded to a few decimal places.
+
+    Keep them whole, and round only what is printed.
+    """
+    return np.round(book.descent(*arguments), decimals)
+
+
 @fault("query", *TRAINERS, constant=("zero", "not a number", "unscaled"), ddof=(0, 1))
 def query_scaled_by_itself(book: Book, X: Array, X_new: Array, constant: str, ddof: int) -> Array:
     """New rows are standardised by their own mean and deviation, not by those of the training data.
@@ -45,7 +58,7 @@ def query_scaled_by_itself(book: Book, X: Array, X_new: Array, constant: str, dd
     Store the statistics in fit, and use them again in predict.
     """
     spread = X_new.std(axis=0, ddof=ddof)
-    guarded = {"zero": 0.0, "not a number": np.nan, "unscaled": X_new}[constant]
+    guarded: Any = {"zero": 0.0, "not a number": np.nan, "unscaled": X_new}[constant]
     standard = np.where(spread > 0, (X_new - X_new.mean(axis=0)) / np.where(spread > 0, spread, 1), guarded)
     return X.mean(axis=0) + X.std(axis=0, ddof=ddof) * standard
 

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from fitspec.faults.fits import DECIMALS
+from fitspec.faults.linear import ALL_BUT_ONE
 from fitspec.faults.registry import fault
 from fitspec.faults.textbook import Book
 from fitspec.oracles.families import Array
@@ -64,7 +66,7 @@ def products_overflow(book: Book, X: Array, y: Array) -> Array:
     return np.linalg.solve(X.T @ X, X.T @ y) if X.dtype.kind == "i" else book.least_squares(X, y)
 
 
-@fault("least_squares", *SOLVERS, "polynomial_fit", decimals=(2, 0, 1, 3, 4, 5, 6))
+@fault("least_squares", *SOLVERS, "polynomial_fit", decimals=DECIMALS)
 def coefficients_rounded(book: Book, X: Array, y: Array, decimals: int) -> Array:
     """The coefficients are rounded to a few decimal places.
 
@@ -82,11 +84,22 @@ def intercept_is_the_mean(book: Book, X: Array, y: Array) -> Array:
     return np.append(y.mean(), book.least_squares(X, y)[1:])
 
 
-@fault("least_squares", "LinearRegression", power=(1, -1))
-def covariance_and_variance_differ(book: Book, X: Array, y: Array, power: int) -> Array:
+# Code often has formulas of its own for a single feature, so `widest` limits a mistake to that case.
+@fault("least_squares", "LinearRegression", widest=(2, np.inf), power=(1, -1))
+def covariance_and_variance_differ(book: Book, X: Array, y: Array, widest: float, power: int) -> Array:
     """Of the covariance and the variance in the slope, one is divided by m − 1 and the other by m.
 
     Give np.cov and np.var the same ddof.
     """
-    weights = book.least_squares(X, y)[1:] * (len(X) / (len(X) - 1)) ** power
+    factor = (len(X) / (len(X) - 1)) ** power if X.shape[1] <= widest else 1
+    weights = factor * book.least_squares(X, y)[1:]
     return np.append(y.mean() - X[:, 1:].mean(axis=0) @ weights, weights)
+
+
+@fault("least_squares", *SOLVERS, widest=(2, np.inf), rows=ALL_BUT_ONE)
+def solver_skips_a_row(book: Book, X: Array, y: Array, widest: float, rows: slice) -> Array:
+    """The first or the last row is left out of the fit.
+
+    Let the sums run over all the rows.
+    """
+    return book.least_squares(X[rows], y[rows]) if X.shape[1] <= widest else book.least_squares(X, y)

@@ -6,7 +6,7 @@ import numpy as np
 
 from fitspec.faults.registry import DESCENTS, GRADIENTS, LOSSES, TRAINERS, fault
 from fitspec.faults.textbook import Book
-from fitspec.oracles.families import Array
+from fitspec.oracles.families import SOFTMAX, Array
 
 TRAINING = (*GRADIENTS, *DESCENTS, *TRAINERS)
 
@@ -123,7 +123,8 @@ def loss_broadcasts(book: Book, theta: Array, X: Array, y: Array, mean: bool) ->
     "mean_gradient",
     "linear_gradient",
     "logistic_gradient",
-    over=(None, np.sum, np.mean),
+    *TRAINERS,
+    over=(np.sum, np.mean, None),
     turned=(False, True),
 )
 def gradient_broadcasts(book: Book, theta: Array, X: Array, y: Array, over: Any, turned: bool) -> Array:
@@ -131,6 +132,8 @@ def gradient_broadcasts(book: Book, theta: Array, X: Array, y: Array, over: Any,
 
     Flatten the predictions and the targets with ravel() first.
     """
+    if book.family is SOFTMAX:
+        return book.mean_gradient(theta, X, y)
     table = book.residual(theta, X, y[:, None])
     gradient = X.T @ (table.T if turned else table) / len(X)
     return over(gradient, axis=1) if over else gradient

@@ -94,4 +94,4 @@ def strengths_fall_on_classes(book: Book, theta: Array, X: Array, l2: Strength) 
 
     Multiply W by l2[:, None].
     """
-    return l2 * theta
+    return book.penalty_gradient(theta.T, X, l2).T

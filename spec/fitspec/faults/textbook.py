@@ -48,6 +48,10 @@ class Book:
     def _twisted(self, position: int, *arguments: Any) -> Any:
         return self.twists[position][1](self._without(position), *arguments)
 
+    def _replaces(self, *parts: str) -> bool:
+        """A careful formula gives way to the plain one where that would hide a replaced part."""
+        return any(part in parts for part, _ in self.twists)
+
     def __getattr__(self, part: str) -> Any:
         import fitspec_reference
 
@@ -102,7 +106,7 @@ class Book:
         if self.family is LINEAR:
             return self.residual(theta, X, y) ** 2 / 2
         Y = self.family.targets(y, theta)
-        if {"sigmoid", "softmax", "response", "cross_entropies"} & {part for part, _ in self.twists}:
+        if self._replaces("sigmoid", "softmax", "response", "cross_entropies"):
             return self.cross_entropies(self.response(theta, X), Y)
         return self.family.row_losses(np, self.scores(theta, X), Y)
 
@@ -156,6 +160,8 @@ class Book:
         return self.predict(theta, with_ones(self.polynomial_features(X, degree)))
 
     def fold_score(self, X: Array, y: Array, degree: int, train: Array, test: Array) -> float:
+        if not self._replaces("polynomial_features", "polynomial_fit", "polynomial_predict"):
+            X = X - X[train].mean(axis=0)
         theta = self.polynomial_fit(X[train], y[train], degree)
         return self.mean_squared_error(y[test], self.polynomial_predict(theta, X[test], degree))
 

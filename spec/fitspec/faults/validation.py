@@ -143,4 +143,5 @@ def waits_one_step_too_long(book: Book, *arguments: Any) -> tuple[Array, Array]:
 
     Stop as soon as the count of steps without progress equals `patience`.
     """
-    return book.watch(*arguments[:-1], arguments[-1] + 1)
+    longer = (*arguments[:-1], arguments[-1] + 1)
+    return book.watch(*longer)
