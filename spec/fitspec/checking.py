@@ -38,8 +38,8 @@ class Job:
         if self.kind == "program":
             from fitspec.targets.program import Program
 
-            return cast(Host, Program(self.target, self.options.timeout))
-        return cast(Host, ProcessHost(self.target, self.options.timeout))
+            return Program(self.target, self.options.timeout)
+        return ProcessHost(self.target, self.options.timeout)
 
     def run(self, progress: Progress | None = None) -> Report:
         with closing(self.start()) as host:

@@ -38,6 +38,7 @@ def check(
     if not targets and not commands:
         targets, commands = project.targets, project.commands
     if not targets and not commands:
+        click.echo("No target was named, so this checks fitspec's own reference.", err=True)
         targets, project = [REFERENCE], settings.Settings()
     entries = _find(targets) + [Submission(command, (command,), "program") for command in commands]
     outputs.verify(files, [str(project.file), *(path for entry in entries for path in _paths(entry))])

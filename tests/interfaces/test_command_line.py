@@ -131,7 +131,7 @@ def test_the_target_starts_before_the_heavy_imports(python):
         checking.ProcessHost = lambda *_: sys.exit(str({"numpy", "hypothesis"} & set(sys.modules)))
         cli.main(["check"])
     """
-    assert python("-c", textwrap.dedent(script)).stderr == "set()\n"
+    assert python("-c", textwrap.dedent(script)).stderr.endswith("\nset()\n")
 
 
 @pytest.mark.parametrize(
