@@ -21,6 +21,7 @@ PREY = {
     "mnist.sgd": "returns-inside-the-loop",
     "mnist.fit": "wrong-sign",
     "softmax.fit.probabilities": "normalised-sigmoids",
+    "softmax.fit.scores": "query-scaled-by-itself",
     "softmax.fit.labels": "least-likely-label",
     "softmax.fit.penalty": "penalty-gradient-ignored",
     "logistic.fit.keeps-its-digits": "weights-rounded",

@@ -137,6 +137,23 @@ def takes_integers(solver: Solver, X: Array, y: Array) -> None:
     _check_hard(solver, X, y)
 
 
+@both(should, "many-rows", full=True)
+def survives_many_rows(solver: Solver) -> None:
+    """Among thousands of rows, each counts exactly once.
+
+    Code that works in blocks can lose a row or repeat one. Here each row comes again much later with the
+    opposite residual, so the solution is known.
+    """
+    rng = np.random.default_rng(0)
+    for n in map(solver.shape.features, (1, 7)):
+        X = np.tile(with_ones(rng.integers(-8, 9, (2500, n))), (2, 1))
+        fitted, residual = X @ np.resize([1.0, -2], n + 1), rng.integers(1, 9, 2500)
+        y = fitted + np.append(residual, -residual)
+        tolerance = bounds.operations(X) ** 2 * solvers.precision(solver) * np.abs(y).max()
+        got = solvers.predictions(solver, X, y, X[:3])
+        assert_within(got, fitted[:3], tolerance, "the first fitted values differ", m=len(X), n=n)
+
+
 @both(should, "tutorial-three-features")
 def fits_the_three_feature_example(solver: Solver) -> None:
     """The tutorial's three rows of three features predict 22 at (1, 3, 5).

@@ -1,9 +1,14 @@
 """Softmax regression: the softmax, its loss and its gradient."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from fitspec.clauses.judging import formulas
 from fitspec.clauses.registry import assert_within, must, should
+from fitspec.errors import Inapplicable
 from fitspec.oracles import autodiff, bounds
-from fitspec.oracles.families import SOFTMAX, Array
+from fitspec.oracles.families import LOGISTIC, SOFTMAX, Array
 from fitspec.strategies.points import logits, penalised_points, points, saturated_points
 from fitspec.targets.bound import Function
 
@@ -131,3 +136,26 @@ def gradient_survives_saturation(gradient: Function, theta: Array, X: Array, y: 
     One NaN in one step spoils every weight for good.
     """
     formulas.check_precisely(gradient, theta, X, y, saturated=True)
+
+
+@should("softmax.gradient.plain-by-default", "softmax_gradient", points(SOFTMAX, wide=0), follows=())
+@should("softmax.loss.plain-by-default", "softmax_loss", points(SOFTMAX, wide=0), follows=())
+@should("logistic.gradient.plain-by-default", "logistic_gradient", points(LOGISTIC, wide=0), follows=())
+@should("logistic.loss.plain-by-default", "logistic_loss", points(LOGISTIC, wide=0), follows=())
+def is_plain_by_default(function: Function, theta: Array, X: Array, y: Array) -> None:
+    """Where `l2` is not given, there is no penalty.
+
+    A caller who has never heard of the penalty should get the value in the formula.
+    """
+    source = function.host.inventory.functions.get(function.name)
+    optional = source and any(p.name == "l2" and not p.required for p in source.parameters)
+    if not (function.strict and optional):
+        raise Inapplicable("it has no default for l2")
+    plain, bare = function(theta, X, y), replace(function, code=function.code.replace(", l2=l2", ""))
+    try:
+        if np.isfinite(plain).all():
+            assert_within(
+                bare(theta, X, y), plain, bounds.operations(X) * bounds.SINGLE * np.abs(plain).max()
+            )
+    finally:
+        function.last = bare.last

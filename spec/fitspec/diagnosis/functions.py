@@ -112,6 +112,9 @@ def examine(
     if not set(names) <= set(counterexample) or sum(map(np.size, counterexample.values())) > MOST_NUMBERS:
         return None
     penalty, partner = about_penalty(clause), own_loss(function, failure)
+    default = clause.id.endswith("by-default")
+    if default and failure.call:  # that call gave no strength
+        function = replace(function, code=failure.call.code)
 
     def view(compute: Operation, case: Case) -> Array:
         arguments = [case[name] for name in names]
@@ -123,7 +126,8 @@ def examine(
 
     def read(book: Book, case: Case) -> Array:
         def compute(*arguments: Any, **strength: Any) -> Any:
-            values = getattr(book, part_of(operation))(*arguments, *strength.values())
+            given = strength or ({"l2": 0.0} if function.penalty and not default else {})
+            values = getattr(book, part_of(operation))(*arguments, *given.values())
             return with_ones(values) if "bias column" in function.traits else values
 
         return view(compute, case)

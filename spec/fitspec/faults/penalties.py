@@ -1,5 +1,7 @@
 """Mistakes in a penalty. They stay hidden while its strength is zero."""
 
+from typing import Any
+
 import numpy as np
 
 from fitspec.faults.registry import GRADIENTS, LOSSES, TRAINERS, fault
@@ -95,3 +97,21 @@ def strengths_fall_on_classes(book: Book, theta: Array, X: Array, l2: Strength) 
     Multiply W by l2[:, None].
     """
     return book.penalty_gradient(theta.T, X, l2).T
+
+
+@fault("loss", "logistic_loss", "softmax_loss", default=(1.0, 0.1, 0.01))
+def loss_penalised_by_default(book: Book, *arguments: Any, default: float) -> Array:
+    """The loss's penalty is on unless it is turned off.
+
+    Make the default of l2 zero.
+    """
+    return book.loss(*(*arguments, default)[:4])
+
+
+@fault("gradient", "logistic_gradient", "softmax_gradient", default=(1.0, 0.1, 0.01))
+def gradient_penalised_by_default(book: Book, *arguments: Any, default: float) -> Array:
+    """The gradient's penalty is on unless it is turned off.
+
+    Make the default of l2 zero.
+    """
+    return book.gradient(*(*arguments, default)[:4])
