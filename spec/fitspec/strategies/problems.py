@@ -24,13 +24,14 @@ def probe(family: Family, m: int, n: int, seed: int = 0, classes: int = 2) -> tu
     weights = rng.uniform(0.6, 1.4, n) * np.resize([1, -1, 1], n)
     if family is LINEAR:
         return X, np.round((X @ weights + 2 + 0.8 * rng.normal(size=m)) * 64) / 64
-    signal = (X - 0.6) @ weights
-    ranks = (signal / signal.std() + rng.normal(size=m)).argsort().argsort() / m
-    y = np.digitize(ranks, np.linspace(0, 1, classes + 1)[1:-1] ** 0.6)
-    # Rows that surround the middle of the data get every label in turn, so no plane separates a class.
-    nearest = np.argsort(np.abs(signal))[: m // 3]
-    y[nearest[np.argsort(signal[nearest])]] = np.arange(len(nearest))[::-1] % classes
-    return X, y
+    # A point with every label, inside a simplex of class 0: no plane can separate a class.
+    anchors = 0.5 + np.vstack([np.zeros((classes, n)), np.eye(n), -np.ones(n)])
+    X = probe(LINEAR, m - len(anchors), n, seed)[0]
+    signal = X @ weights
+    ranks = (signal / signal.std() + 0.8 * rng.normal(size=len(X))).argsort().argsort() / len(X)
+    y = np.digitize(ranks, np.arange(1, classes) / (classes + 0.2))
+    order = rng.permutation(m)
+    return np.vstack([anchors, X])[order], np.array([*range(classes), *[0] * (n + 1), *y])[order]
 
 
 def by_hand(family: Family, n: int = 1, classes: int = 2) -> tuple[Array, Array]:

@@ -60,7 +60,9 @@ class Inventory:
 class Host(Protocol):
     """A loaded target."""
 
-    inventory: Inventory
+    @property
+    def inventory(self) -> Inventory:
+        """Raises `Unloadable` if the target could not be loaded."""
 
     def run(self, code: str, variables: Mapping[str, Any], *, seed: int = 0, patience: float = 1) -> Any:
         """Execute `code` and return what it assigns to `result`, as plain data (None if it assigns nothing).

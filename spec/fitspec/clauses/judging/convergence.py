@@ -38,6 +38,7 @@ class Fit:
     objective: Objective
     one_vs_rest: bool = False
     problem: str = ""
+    steps: int = 0
 
     @property
     def error(self) -> float:
@@ -163,10 +164,10 @@ class _Trial:
                 if not self.fits:
                     raise
                 break
-            self.fits.append(fit)
+            self.fits.append(replace(fit, steps=knobs.get("steps", 0)))
             if fit.error <= self._enough(fit):
                 return fit
-            if self._settled() or self._hopeless():
+            if self._settled() or self._diverges() or self._hopeless():
                 break
         return self._judge()
 
@@ -204,7 +205,16 @@ class _Trial:
         errors = [1.0, min(fit.error for fit in self.fits)]
         for steps in STEPS[1:]:
             closing = errors[-1] < errors[-2] / 1.5 and not is_stochastic(self.estimator)
-            rate /= 1 if closing else 2 if errors[-1] <= 1 or multiple else 4
+            if (
+                not closing
+                and multiple
+                and rate < rates[0]
+                and errors[-1] <= 1
+                and not is_stochastic(self.estimator)
+            ):
+                rate *= 2  # back to the safe rate: this too shows whether it has settled, and sooner
+            elif not closing:
+                rate /= 2 if errors[-1] <= 1 or multiple else 4
             yield {"rate": rate, "steps": steps}
             errors.append(self.fits[-1].error)
 
@@ -216,19 +226,38 @@ class _Trial:
         apart = np.abs(last[0].theta - last[1].theta).max() / np.abs(last[0].theta).max()
         return bool(apart <= max(1e-4 * min(self.fits[-1].error, 1), 1e-4 * is_single(self.estimator)))
 
+    def _long_runs(self) -> list[Fit]:
+        return [fit for fit in self.fits if fit.steps > STEPS[0]]
+
+    def _diverges(self) -> bool:
+        """Whether the two longest runs end with a higher loss than θ = 0 has, and the longer one highest."""
+        losses = [self._loss(fit) for fit in self._long_runs()[-2:]]
+        return len(losses) == 2 and 1 < losses[0] <= losses[1] and not self._settled()
+
+    def _loss(self, fit: Fit) -> float:
+        """As a multiple of the loss at zero."""
+        if fit.model is None:
+            return np.inf
+        theta, X = fit.model.theta, with_ones(self.X)
+        family = SOFTMAX if theta.ndim > 1 else self.estimator.family
+        ratio = family.loss(theta, X, self.y) / family.loss(np.zeros(theta.shape), X, self.y)
+        return float(np.nan_to_num(ratio, nan=np.inf, posinf=np.inf))
+
     def _hopeless(self) -> bool:
-        """Whether twice the time at half a rate that is known to be safe has left it as far away as before."""
-        errors = [fit.error for fit in self.fits]
-        if not stepping.multiple(self.estimator, len(self.X)):
-            return False
-        return len(errors) > 2 and (
-            not min(errors) <= 1 or min(errors) > FAR and errors[-1] > 0.9 * errors[-2]
+        """Whether three times the steps have left it as far away as before."""
+        errors = [fit.error for fit in self._long_runs()]
+        return (
+            len(errors) > 1 and min(fit.error for fit in self.fits) > FAR and errors[-1] > 0.97 * errors[-2]
         )
 
     def _judge(self) -> Fit:
         estimator, best = self.estimator, min(self.fits, key=lambda fit: fit.error)
         settled, has_rate = self._settled(), "rate" in estimator.knobs
-        if best.error <= NEAR and not (settled and has_rate and "steps" in estimator.knobs):
+        if (
+            best.error <= NEAR
+            and not self._diverges()
+            and not (settled and has_rate and "steps" in estimator.knobs)
+        ):
             return best
         # A stopping rule of its own ends descent near the optimum, at a point that varies with the rate.
         halted = not settled and self.fits[-1].error <= NOISY and stepping.multiple(estimator, len(self.X))
@@ -249,8 +278,12 @@ class _Trial:
             raise Raised(best.problem)
         if vocabulary.mentions(estimator.uses, "holds_out") and best.error < FAR:
             raise Undecided("it seems to hold rows out for validation; turn that off with --set")
+        if self._diverges():
+            raise self._violation(next(fit for fit in self.fits[::-1] if fit.model), "it diverges")
         if self._is_wrong(best, settled):
-            raise self._violation(best if best.error <= 1 else next(fit for fit in self.fits if fit.model))
+            raise self._violation(
+                next(fit for fit in self.fits[::-1] if fit.model), "it ends away from the optimum"
+            )
         raise Undecided(
             f"it ends {best.error:.1%} from the optimum without settling; a constant rate and a step count to set would decide it"
         )
@@ -287,12 +320,11 @@ class _Trial:
         distance = descent.distance_from_paths(estimator.family, model.theta, X, y, raw)
         return distance <= (0.25 if is_stochastic(estimator) else 0.05)
 
-    def _violation(self, fit: Fit) -> Violation:
+    def _violation(self, fit: Fit, what: str) -> Violation:
         assert fit.model
         fit.model.show()
         theta, family = fit.model.theta, self.estimator.family
         details = {"X": self.X, "y": self.y, **({"penalty": self.penalty} if self.penalty_on else {})}
-        what = "it diverges" if not fit.error <= 1 else "it ends away from the optimum"
         if theta.ndim > 1:
             gradient = SOFTMAX.gradient(theta, with_ones(self.X), self.y)
             return Violation(

@@ -64,7 +64,9 @@ class Search:
         suspects: list[tuple[int, float, Function]] = []
         odd: list[Function] = []
         # np.matrix comes last: its `*` can make code for one feature multiply matrices by accident.
-        for tier, matrix in [*((tier, False) for tier in range(5)), (0, True)]:
+        for tier, matrix in [*((tier, False) for tier in range(5)), (0, True)][
+            : None if named or self.claimed else 1
+        ]:
             for rank, family in enumerate(self.families if matrix or not suspects else ()):
                 for function in self._candidates(family, readings, tier, matrix, errors):
                     try:
@@ -108,24 +110,36 @@ class Search:
                 else ["any", "first"]
             )
             seen: set[tuple[str, Shape]] = set()
-            working = None
+            working, dead_ends = None, layouts.DeadEnds()
             for layout in layouts.tier(tier, family, have, self.site.host.inventory.libraries, ones):
-                if layout.y == "row" and not {"X", "table"} & have and family is not self.families[0]:
-                    continue  # one row of labels would pass for one sample of many classes
-                if working not in (None, layout.container) or (layout.container == "matrix") != matrix:
+                other_container = (
+                    working not in (None, layout.container) or (layout.container == "matrix") != matrix
+                )
+                # One row of labels would pass for one sample of many classes.
+                lone_row = layout.y == "row" and not {"X", "table"} & have and family is not self.families[0]
+                if (
+                    other_container
+                    or lone_row
+                    or layout in dead_ends
+                    or (family is LOGISTIC and "hot" in layout.y)
+                ):
                     continue
                 for response in _RESPONSES[family][: 2 if "prediction" in have else 1]:
                     code = self._code(family, roles, layout, response)
                     if (code, layout.shape) in seen:
                         continue
                     seen.add((code, layout.shape))
+                    direct = "prediction" in have and response == _RESPONSES[family][0]
                     try:
-                        for function in self._readers(family, roles, layout, code):
-                            working = working or layout.container
-                            direct = "prediction" in have and response == _RESPONSES[family][0]
-                            yield replace(function, traits=frozenset(["probabilities"] * direct))
+                        readers = list(self._readers(family, roles, layout, code))
                     except Raised as error:
                         errors.append(str(error))
+                        dead_ends.note(layout, str(error))
+                        break
+                    dead_ends.note(layout)
+                    for function in readers:
+                        working = layout.container
+                        yield replace(function, traits=frozenset(["probabilities"] * direct))
 
     def _code(self, family: Family, roles: Roles, layout: Layout, response: str) -> str:
         if family is SOFTMAX:

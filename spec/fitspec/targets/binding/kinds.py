@@ -90,7 +90,7 @@ def _attempts(site: Site, kind: str | None, found: list[Bound]) -> Iterator[Call
     elif single and kind == "perhaps":
         yield partial(helpers.activation, site, "sigmoid", claimed=False)
     for metric in helpers.METRICS:
-        if kind == metric or (kind in (*helpers.METRICS, "perhaps") and _returns(site, metric)):
+        if kind == metric or (kind in (*helpers.METRICS, "scores") and _returns(site, metric)):
             yield partial(helpers.metric, site, metric, claimed=True)
     if found or kind is None:
         return

@@ -1,7 +1,7 @@
 """The ways in which code expects its arrays, each written as expressions in the specification's X, y and θ."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 from fitspec.oracles.families import LINEAR, SOFTMAX, Array, Family
@@ -57,6 +57,12 @@ class Layout:
         ones = self.ones != "any"
         return Shape(ones, self.features and self.features + ones, fewest_rows=2)
 
+    @property
+    def outline(self) -> "Layout":
+        """The first layout whose arrays have the same shapes as this one's."""
+        ones = {"last": "first", "any": "first", "own last": "own first"}.get(self.ones, self.ones)
+        return replace(self, ones=ones, y="flat" if self.y == "signed" else self.y)
+
     def wrap(self, expression: str) -> str:
         return CONTAINERS[self.container].format(expression)
 
@@ -98,6 +104,23 @@ class Layout:
         return values[[-1, *range(len(values) - 1)]] if self.ones.endswith("last") else values
 
 
+class DeadEnds:
+    """The layouts that an error has ruled out, so that they need not be tried."""
+
+    def __init__(self) -> None:
+        self._outlines: set[Layout] = set()
+        self._containers: dict[str, bool] = {}
+
+    def __contains__(self, layout: Layout) -> bool:
+        return layout.outline in self._outlines or self._containers.get(layout.container, False)
+
+    def note(self, layout: Layout, error: str = "") -> None:
+        """An error about shapes repeats for the same shapes. A missing name on the first try repeats for all."""
+        self._containers.setdefault(layout.container, error.startswith(("NameError", "AttributeError")))
+        if error.startswith(("ValueError", "IndexError", "TypeError")) and layout.y != "signed":
+            self._outlines.add(layout.outline)
+
+
 def tier(
     number: int, family: Family, roles: Collection[str], libraries: Collection[str], ones: list[str]
 ) -> Iterator[Layout]:
@@ -121,6 +144,8 @@ def tier(
         )
         places, ys = lone + [place for place in places if place[0] != "any"], ys[:2]
     for container, x, (place, theta), y in product(containers(libraries), xs, places, ys):
+        if x == "columns" and y in ("column", "one-hot") and family is not SOFTMAX:
+            continue
         flat = (takes_y and y == "flat") or (takes_theta and theta == "flat")
         ones_in_vector = x == "vector" and place in ("first", "last")
         if not (

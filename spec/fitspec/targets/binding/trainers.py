@@ -51,11 +51,12 @@ class Search:
         model = LINEAR if family is LINEAR else LOGISTIC
         doubtful: list[tuple[bool, Estimator]] = []
         # The second probe is gentle enough for a large rate that cannot be changed.
-        for (m, n, shrink), tier in product(((48, 6, 1), (11, 4, 4)), range(4)):
+        for (m, n, shrink), tier in product(((48, 6, 1), (13, 4, 4)), range(4)):
             X, y = probe(model, m, tier or n)
             seen: list[Any] = []
+            dead_ends = layouts.DeadEnds()
             for recipe in self._recipes(family, roles, tier):
-                for estimator in self._read(recipe, model, X / shrink, y):
+                for estimator in self._read(recipe, model, X / shrink, y, dead_ends):
                     mark = _fingerprint(estimator, X / shrink, y)
                     clear = mark and not (estimator.unsure or estimator.unanswered)
                     estimator.unsure = guessed or estimator.unsure
@@ -79,14 +80,20 @@ class Search:
             for helpers in Recipe.helper_choices(self.site, roles):
                 yield Recipe(self.site, roles, layout, family is SOFTMAX and takes_theta, helpers)
 
-    def _read(self, recipe: Recipe, family: Family, X: Array, y: Array) -> list[Estimator]:
+    def _read(
+        self, recipe: Recipe, family: Family, X: Array, y: Array, dead_ends: layouts.DeadEnds
+    ) -> list[Estimator]:
         """An estimator for each way to read the fit's parameters, the one with the lowest loss first."""
+        if recipe.layout in dead_ends and not recipe.helpers:
+            return []
         try:
             recipe = recipe.with_attributes(X, y)
             survey = _survey(recipe, family, X, y)
         except Raised as error:
             self.errors.append(str(error))
+            dead_ends.note(recipe.layout, str(error))
             return []
+        dead_ends.note(recipe.layout)
         readings: list[Coefficients | None] = [*survey.coefficients()]
         if not readings and set(survey.queries) - {"label"} and recipe.layout.ones not in ("first", "last"):
             readings = [None]
@@ -120,7 +127,7 @@ class _Reading:
     def estimators(self, recipe: Recipe) -> list[tuple[float, Estimator]]:
         """The estimator and its loss on the probe; two of them if its two columns can be read in two ways."""
         survey, coefficients = self.survey, self.coefficients
-        recipe = self._settle_knobs(recipe.repeated(coefficients.expressions if coefficients else ()))
+        recipe = self._settle_knobs(recipe).repeated(coefficients.expressions if coefficients else ())
         estimator = self._build(recipe)
         if np.isinf(self._loss(recipe, steps=1)):  # it reports progress every steps // 10 steps
             estimator.fewest_steps = 100

@@ -1,0 +1,56 @@
+"""Correct code conforms with no adapter, and its conventions are named."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import fitspec
+
+CORRECT = Path(__file__).parent / "correct"
+FILES = sorted(path.name for path in CORRECT.glob("*.py") if not path.stem.endswith("classes"))
+CLASSES = [
+    f"{path.name}:{name}"
+    for path in sorted(CORRECT.glob("*classes.py"))
+    for name in re.findall(
+        r"^class (\w+(?:Regression|Logistic))", path.read_text(encoding="utf-8"), re.MULTILINE
+    )
+]
+CONVENTIONS = {
+    "column_vectors.py": "mean squared error",
+    "two_features.py": "summed cross-entropy",
+    "log_likelihood.py": "log-likelihood (minus the summed cross-entropy)",
+    "penalised_functions.py": "mean cross-entropy + L2 penalty 0.5·λ·Σθ²/m, intercept free",
+    "softmax_functions.py": "mean cross-entropy + L2 penalty λ·Σθ²",
+    "evaluation.py": "a percentage",
+    "linear_classes.py:ThroughOriginRegression": "minimises half mean squared error; the intercept is absent",
+    "linear_classes.py:RidgeRegression": "minimises half mean squared error + L2, strength 1/m; the intercept is penalised",
+    "linear_classes.py:LassoRegression": "minimises half mean squared error + L1, strength 0.5/m",
+    "logistic_classes.py:MinimisedLogistic": "minimises mean cross-entropy + L2, strength 0.5/m",
+    "logistic_classes.py:SignedLogistic": "minimises mean cross-entropy",
+}
+
+
+@pytest.mark.parametrize("target", FILES + CLASSES)
+def test_it_conforms_and_nothing_goes_unchecked(target):
+    report = fitspec.check(str(CORRECT / target))
+    assert report.verdict == "conforms", report
+    if target in FILES:
+        assert not report.unchecked
+    else:
+        assert any(r.id.endswith("fit.reaches-optimum") and r.status == "pass" for r in report.results)
+    if target in CONVENTIONS:
+        assert CONVENTIONS[target] in [binding.convention for binding in report.bindings]
+
+
+def test_stopping_short_at_the_defaults_is_reported_and_does_not_fail():
+    report = fitspec.check(
+        f"{CORRECT}/linear_classes.py:FixedDescentRegression", only="linear.fit.reaches-optimum"
+    )
+    assert report.verdict == "conforms"
+    assert "short of the optimum" in report.results[0].message
+
+
+def test_strict_fails_another_convention():
+    target = str(CORRECT / "column_vectors.py")
+    assert fitspec.check(target, only="linear.loss.matches-formula", strict=True).verdict == "fails"

@@ -1,0 +1,64 @@
+"""Where the evidence cannot tell, the verdict is undecided and says what would settle it."""
+
+import pytest
+
+COLUMNS = "column_vectors.py"
+
+
+def reasons(report):
+    assert report.verdict == "undecided", report
+    return " ".join(result.message for result in report.results if result.status == "undecided")
+
+
+def test_an_unknown_argument_asks_for_set_and_set_settles_it(check_changed):
+    change = ("def grad(X, y, theta)", "def grad(X, y, theta, flavour)")
+    assert "--set flavour=" in reasons(check_changed(COLUMNS, *change))
+    assert check_changed(COLUMNS, *change, set={"flavour": 1}).verdict == "conforms"
+
+
+def test_a_name_that_says_nothing_is_listed_and_bind_checks_it(check_changed):
+    change = ("def grad(", "def downhill(", "2 * X.T", "3 * X.T")
+    assert "downhill" in check_changed(COLUMNS, *change).unchecked
+    assert check_changed(COLUMNS, *change, bind={"linear_gradient": "downhill"}).verdict == "fails"
+
+
+def test_a_function_tied_to_the_scripts_own_data_is_not_judged_on_other_data(check_changed):
+    report = check_changed(COLUMNS, "/ len(y)", "/ m", "import numpy as np", "import numpy as np\nm = 97")
+    assert "`m`" in reasons(report)
+
+
+def test_a_class_that_cannot_run_names_the_cause(check_changed):
+    report = check_changed("logistic_classes.py:RowByRowLogistic", "np.asmatrix", "np.mat")
+    assert "np.mat" in reasons(report)
+
+
+def test_a_class_that_cannot_be_defined_keeps_the_rest_from_conforming(check_changed):
+    lost = "import numpy as np\nfrom missing_base import Base\nclass RidgeRegression(Base): ..."
+    assert "missing_base" in reasons(check_changed(COLUMNS, "import numpy as np", lost))
+
+
+def test_an_endless_loop_costs_only_its_own_function(check_changed):
+    report = check_changed(
+        COLUMNS, "    return 2 * X.T", "    while True: pass\n    return 2 * X.T", timeout=1
+    )
+    assert "--timeout" in reasons(report)
+    assert {r.status for r in report.results if r.id.startswith("linear.loss")} == {"pass"}
+
+
+def test_another_kind_of_model_is_left_alone(check_changed):
+    report = check_changed(COLUMNS, "def cost(", "def hinge_loss(", "** 2", "** 3")
+    assert report.verdict == "conforms"
+    assert "hinge_loss" in report.unchecked
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"bind": {"linear_gradeint": "grad"}}, "did you mean linear_gradient"),
+        ({"bind": {"linear_gradient": "gard"}}, "did you mean grad"),
+        ({"set": {"lr": 1}}, "nothing in the target takes lr"),
+    ],
+)
+def test_an_option_that_names_nothing_is_refused(check_changed, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        check_changed(COLUMNS, **options)

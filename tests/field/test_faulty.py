@@ -1,0 +1,197 @@
+"""Each mistake seen in real code is caught in code that uses none of the specification's names."""
+
+import pytest
+
+COURSE, COLUMNS, PENALISED = "course_functions.py", "column_vectors.py", "penalised_functions.py"
+DESCENT, CLOSED = "linear_classes.py:DescentRegression", "linear_classes.py:ClosedFormRegression"
+LOGISTIC, SOFTMAX = "logistic_classes.py:DescentLogistic", "logistic_classes.py:SoftmaxRegression"
+LSTSQ = "np.linalg.lstsq(ones(X), y)[0]"
+BIAS_STEP = "self.b -= self.lr * errors.sum() / m"
+TWICE = (BIAS_STEP, "self.b -= 2 * self.lr * errors.sum() / m")
+SHORT_MEAN = ("np.sum(errors**2) / (2 * m)", "np.sum(errors**2) / (2 * (m - 1))")
+
+FAULTS = {
+    "loss times m/2": (COURSE, "total / (2 * m)", "1 / 2 * m * total", "linear.loss.matches-formula"),
+    "divides by m - 1": (COURSE, "(2 * m)", "(2 * (m - 1))", "linear.loss.matches-formula"),
+    "divides by the feature count": (
+        "samples_in_columns.py",
+        "A)) / m",
+        "A)) / X.shape[0]",
+        "logistic.loss.matches-formula",
+    ),
+    "divides by m twice": (
+        COURSE,
+        "alpha * dj_d",
+        "alpha / len(y) * dj_d",
+        "linear.fit.steps-along-gradient",
+    ),
+    "intercept updated twice": (DESCENT, *TWICE, "linear.fit.steps-along-gradient"),
+    "monitored loss omits the sigmoid": (
+        LOGISTIC,
+        "np.where(y == 1, p, 1 - p)",
+        "(2 * y - 1) * (X @ self.weights) + 1 - y",
+        "logistic.fit.reports-its-loss",
+    ),
+    "monitored loss divides by m - 1": (DESCENT, *SHORT_MEAN, "linear.fit.reports-its-loss"),
+    "penalty gradient has the wrong sign": (
+        PENALISED,
+        "grad[1:] +=",
+        "grad[1:] -=",
+        "logistic.gradient.adds-penalty",
+    ),
+    "penalty pushes the fit outwards": (
+        LOGISTIC,
+        "+ self.reg *",
+        "- self.reg *",
+        "logistic.fit.penalty-shrinks-weights",
+    ),
+    "penalty is ignored": (LOGISTIC, "+ self.reg *", "+ 0 *", "logistic.fit.penalty-shrinks-weights"),
+    "penalty behind a switch": (
+        "logistic_classes.py:SignedLogistic",
+        "- shrink * self.w",
+        "- shrink * self.w.sum()",
+        "logistic.fit.penalty-shrinks-weights",
+    ),
+    "penalty gradient lacks its 2": (
+        "softmax_functions.py",
+        "2 * reg * W",
+        "reg * W",
+        "softmax.gradient.matches-own-loss",
+    ),
+    "loss and gradient disagree": (COLUMNS, "2 * X.T", "X.T", "linear.gradient.matches-own-loss"),
+    "query standardised by itself": (
+        "linear_classes.py:StandardisingRegression",
+        "ones((X - self.mean) / self.std) @",
+        "ones((X - X.mean(axis=0)) / X.std(axis=0)) @",
+        "linear.fit.predicts-rows-independently",
+    ),
+    "normalised sigmoids": (
+        SOFTMAX,
+        "return self._softmax(X @ self.W + self.b)",
+        "return (p := squash(X @ self.W + self.b)) / p.sum(axis=1, keepdims=True)",
+        "softmax.fit.probabilities-follow-scores",
+    ),
+    "folds lose the remainder": (
+        "evaluation.py",
+        "np.array_split(order, ",
+        "np.split(order[: n_samples // n_splits * n_splits], ",
+        "validation.kfold.tests-each-row-once",
+    ),
+    "precision and recall swapped": (
+        "evaluation.py",
+        "(y_pred, y_true)",
+        "(y_true, y_pred)",
+        "np.sum(y_pred == 1) +",
+        "np.sum(1 == y_true) +",
+        "np.sum(y_true == 1) +",
+        "np.sum(1 == y_pred) +",
+        "metrics.precision.matches-formula",
+    ),
+    "coefficients rounded": (CLOSED, LSTSQ, f"{LSTSQ}.round(2)", "linear.fit.keeps-its-digits"),
+    "gradient omits the sigmoid": (
+        "two_features.py",
+        "errors = hypothesis(w, X)",
+        "errors = w[0] + X @ w[1:3]",
+        "logistic.gradient.matches-autodiff",
+    ),
+    "fit omits the sigmoid": (
+        LOGISTIC,
+        "p = squash(X @ self.weights + self.bias)",
+        "p = X @ self.weights + self.bias",
+        "logistic.fit.reaches-optimum",
+    ),
+    "climbs the loss": (COURSE, "- alpha *", "+ alpha *", "linear.fit.steps-along-gradient"),
+    "one parameter at a time": (
+        DESCENT,
+        BIAS_STEP,
+        "self.b -= self.lr * (self.predict(X) - y).mean()",
+        "linear.fit.updates-together",
+    ),
+    "intercept never updated": (DESCENT, BIAS_STEP, "pass", "linear.fit.learns-its-intercept"),
+    "predict forgets the intercept": (
+        LOGISTIC,
+        "in squash(X @ self.weights + self.bias)",
+        "in squash(X @ self.weights)",
+        "logistic.fit.labels-follow-scores",
+    ),
+    "threshold on the score": (
+        LOGISTIC,
+        "in squash(X @ self.weights + self.bias)",
+        "in X @ self.weights + self.bias",
+        "logistic.fit.labels-follow-scores",
+    ),
+    "returns inside the loop": (
+        DESCENT,
+        BIAS_STEP,
+        f"{BIAS_STEP}\n            return",
+        "linear.fit.takes-every-step",
+    ),
+    "batches drop the remainder": (
+        "linear_classes.py:MiniBatchRegression",
+        "rng.permutation(len(y))",
+        "np.arange(len(y))",
+        "range(0, len(y), self",
+        "range(0, len(y) - self.batch_size + 1, self",
+        "linear.fit.uses-every-row",
+    ),
+    "covariance over m - 1": (
+        "one_feature.py",
+        "/ spread",
+        "/ spread * len(xs) / (len(xs) - 1)",
+        "linear.fit.reaches-optimum",
+    ),
+    "a slope for each feature alone": (
+        CLOSED,
+        LSTSQ,
+        "[y.mean() - X.mean(0) @ (w := np.cov(X.T, y)[-1, :-1] / X.var(0, ddof=1)), *w]",
+        "linear.fit.reaches-optimum",
+    ),
+    "stochastic steps use labels": (
+        "logistic_classes.py:RowByRowLogistic",
+        "(label - squash(row * self.theta.T))",
+        "(label - np.round(squash(row * self.theta.T)))",
+        "logistic.fit.reaches-optimum",
+    ),
+    "an arbitrary loss": (COLUMNS, "** 2) / len(y)", "** 4) / 7", "linear.loss.matches-formula"),
+    "a constant loss": (COURSE, "return total /", "return 0 /", "linear.loss.matches-formula"),
+}
+FRAGILE = {
+    "saturated log loss": ("samples_in_columns.py", "logistic.loss.saturated-logits"),
+    "global maximum": (
+        "softmax_functions.py",
+        "scores.max(axis=1, keepdims=True)",
+        "scores.max()",
+        "softmax.softmax.large-scores",
+    ),
+    "large offset": (CLOSED, "linear.fit.large-offset"),
+    "normal equations": (COLUMNS, "linear.fit.collinear-columns"),
+    "integer powers": ("evaluation.py", "polynomial.features.takes-integers"),
+}
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_fault_fails(check_changed, name):
+    *change, clause = FAULTS[name]
+    report = check_changed(*change)
+    assert report.verdict == "fails", report
+    assert clause in [result.id for result in report.results if result.status == "fail"], report
+
+
+@pytest.mark.parametrize("name", FRAGILE)
+def test_a_weakness_is_fragile(check_changed, name):
+    *change, clause = FRAGILE[name]
+    report = check_changed(*change)
+    assert report.verdict == "conforms", report
+    assert clause in [result.id for result in report.results if result.status == "fragile"], report
+
+
+def test_each_fault_of_one_class_is_reported(check_changed):
+    forgets = ("return X @ self.w + self.b", "return X @ self.w")
+    inline = ("errors = self.predict(X) - y", "errors = X @ self.w + self.b - y")
+    report = check_changed(DESCENT, *TWICE, *SHORT_MEAN, *forgets, *inline)
+    roots = {result.id for result in report.results if result.status == "fail" and not result.follows}
+    assert roots == {
+        "linear.fit.steps-along-gradient",
+        "linear.fit.reports-its-loss",
+        "linear.fit.scores-follow-coefficients",
+    }
