@@ -28,7 +28,9 @@ class LinearRegression:
 
 WRITTEN = {
     "multiplies-by-m": "def compute_cost(X, y, w): return 1 / 2 * len(y) * np.sum((X @ w - y) ** 2)",
-    "divides-by-m-minus-one": "def cost(x, y, w, b): return sum((w * a + b - t) ** 2 for a, t in zip(x, y)) / (len(x) - 1)",
+    "divides-by-m-minus-one": """
+        def cost(x, y, w, b):
+            return sum((w * a + b - t) ** 2 for a, t in zip(x, y)) / (len(x) - 1)""",
     "divides-by-feature-count": """
         def log_likelihood(X, y, theta):
             z = X @ theta
@@ -41,7 +43,9 @@ WRITTEN = {
     "summed-not-averaged": """
         def linear_gradient(theta, X, y):
             return X.astype(np.float32).T @ (X @ theta - y).astype(np.float32)""",
-    "penalty-gradient-wrong-sign": "def ridge_gradient(X, y, w, lam=0): return 2 * X.T @ (X @ w - y) - 2 * lam * w",
+    "penalty-gradient-wrong-sign": """
+        def ridge_gradient(X, y, w, lam=0):
+            return 2 * X.T @ (X @ w - y) - 2 * lam * w""",
     "penalty-gradient-lacks-its-two": """
         def softmax_cost(W, X, y, reg):
             Z = X @ W
@@ -63,8 +67,12 @@ def cost(X, y, w):
         def k_folds(data, k):
             rows, size = np.random.permutation(len(data)), len(data) // k
             return [data[rows[i * size : (i + 1) * size]] for i in range(k)]""",
-    "recall-for-precision": "def get_precision(actual, predicted): return np.sum(actual * predicted) / max(actual.sum(), 1)",
-    "powers-overflow": "def poly_features(x, degree): return np.column_stack([x**d for d in range(degree, -1, -1)])",
+    "recall-for-precision": """
+        def get_precision(actual, predicted):
+            return np.sum(actual * predicted) / max(actual.sum(), 1)""",
+    "powers-overflow": """
+        def poly_features(x, degree):
+            return np.column_stack([x**d for d in range(degree, -1, -1)])""",
     "intercept-updated-twice": TRAINER.format("self.w -= self.lr * X.T @ r; self.b -= 2 * self.lr * r.sum()"),
     "updates-one-at-a-time": """
         def gradient_descent(x, y, w, b, alpha, epochs):
@@ -117,20 +125,30 @@ def test_of_two_mistakes_that_both_fit_neither_is_named(roots, monkeypatch):
     assert roots(source) == [("linear_loss", None)]
 
 
-GRADIENT = "def linear_gradient(theta, X, y):\n    g, (m, n) = X.T @ (X @ theta - y) / len(y), X.shape\n    return {}"
+GRADIENT = """
+def linear_gradient(theta, X, y):
+    g, (m, n) = X.T @ (X @ theta - y) / len(y), X.shape
+    return {}
+"""
 PATTERNS = {
-    GRADIENT.format("3 * g"): "the result is 3 times the expected one",
+    GRADIENT.format("3 * g"): "the result is 3 times what the formula gives",
     GRADIENT.format("-g / 4"): "the result is -0.25 times",
     GRADIENT.format("3 * m * g"): "the result is 3·m (with m rows) times",
     GRADIENT.format("g / n"): "the result is 1/n (with n columns) times",
     GRADIENT.format("0 * g"): "the result is 0",
     GRADIENT.format("np.append(g[:-1], g[-1] + 1)"): "only the last entry is wrong",
+    GRADIENT.format("g if n <= 3 else g + 1"): "columns, and wrong on every one with more",
+    "def logistic_loss(theta, X, y, l2=0):\n"
+    "    return np.mean(np.logaddexp(0, (1 - 2 * y) * (X @ theta))) + 3 * np.sum(l2 * theta**2)": (
+        "what the penalty adds is 6 times"
+    ),
     GRADIENT.format("g if m <= 32 else g + 1"): "up to 32 rows, and wrong on every one with more",
     TRAINER.format(
         "self.w -= 3 * self.lr * X.T @ r / m; self.b -= 3 * self.lr * r.mean()"
     ): "one step is 3 times",
     TRAINER.format("self.w -= self.lr * X.T @ r; self.b -= 5 * self.lr * r.sum()"): "only the first entry",
-    "def cost(X, y, w): return np.sum((X @ w - y) ** 2)\ndef grad(X, y, w): return X.T @ (X @ w - y) / len(y)": (
+    "def cost(X, y, w): return np.sum((X @ w - y) ** 2)\n"
+    "def grad(X, y, w): return X.T @ (X @ w - y) / len(y)": (
         "the gradient of the half mean squared error, but cost is the summed squared error"
     ),
 }

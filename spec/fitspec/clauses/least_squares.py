@@ -105,7 +105,8 @@ def _check_hard(solver: Solver, X: Array, y: Array) -> None:
 def survives_collinear_columns(solver: Solver, X: Array, y: Array) -> None:
     """Where columns depend on one another, the fitted values are still the least-squares ones.
 
-    XᵀX has no inverse then, and inverting it anyway gives an error or nonsense. QR and the SVD need no inverse.
+    XᵀX has no inverse then, and inverting it anyway gives an error or nonsense. QR and the SVD need no
+    inverse.
     """
     _check_hard(solver, X, y)
 

@@ -29,7 +29,8 @@ def loss_matches_formula(loss: Function, theta: Array, X: Array, y: Array) -> No
 
     $$J(\theta) = \frac{1}{2m} \sum_i (x_i^T \theta - y_i)^2$$
 
-    A loss with the wrong scale still has the right minimum, so a fit that converges does not show the mistake.
+    A loss with the wrong scale still has the right minimum, so a fit that converges does not show the
+    mistake.
     """
     formulas.check_loss(loss, theta, X, y)
 

@@ -41,7 +41,8 @@ def sigmoid_matches_formula(sigmoid: Function, z: Array) -> None:
 def sigmoid_saturates(sigmoid: Function, z: Array) -> None:
     """For scores of any size, the sigmoid is as accurate as the dtype that it returns.
 
-    The exponential overflows past 709, which gives an exception or ∞/∞ in some forms. Unscaled features get there.
+    The exponential overflows past 709, which gives an exception or ∞/∞ in some forms. Unscaled features
+    get there.
     """
     got = sigmoid(z)
     assert_within(got, LOGISTIC.response(z), 8 * bounds.precision_of(got))
@@ -130,7 +131,8 @@ def loss_survives_saturation(loss: Function, theta: Array, X: Array, y: Array) -
 
     $$-\log \sigma(z) = \log(1 + e^{-z})$$
 
-    Taking the logarithm of a rounded probability gives NaN or ∞, and clipping it caps the loss. `logaddexp` does neither.
+    Taking the logarithm of a rounded probability gives NaN or ∞, and clipping it caps the loss.
+    `logaddexp` does neither.
     """
     formulas.check_precisely(loss, theta, X, y, saturated=True)
 

@@ -117,7 +117,8 @@ def _by_class(y_true: Array, y_pred: Array) -> dict[str, dict[str, float]]:
 
 @must("metrics.report.scores-each-class", "classification_report", samples.labels(5))
 def report_scores_each_class(report: Function, y_true: Array, y_pred: Array) -> None:
-    """For each label, the report gives `precision`, `recall`, `f1-score` and `support`, with that label as the positive.
+    """For each label, the report gives `precision`, `recall`, `f1-score` and `support`, with that label
+    as the positive.
 
     The support counts true rows, not predicted ones. A ratio with nothing to count is 0.
     """

@@ -70,7 +70,8 @@ def _ten_classes(estimator: Estimator, train: int, test: int, accuracy: float) -
         return f"accuracy {got:.2%}"
     if {"rate", "steps", "tolerance"} & set(estimator.knobs):
         raise Undecided(
-            f"accuracy {got:.2%} is below {accuracy:.0%}, but it may have stopped early; give it more steps with --set"
+            f"accuracy {got:.2%} is below {accuracy:.0%}, but it may have stopped early; "
+            "give it more steps with --set"
         )
     raise Violation("accuracy; expected at least this", got, accuracy, data="MNIST")
 

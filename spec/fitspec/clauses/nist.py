@@ -1,4 +1,4 @@
-"""NIST's Statistical Reference Datasets for linear least squares, with coefficients certified to 15 digits."""
+"""NIST's Statistical Reference Datasets for linear least squares, certified to 15 digits."""
 
 from contextlib import suppress
 

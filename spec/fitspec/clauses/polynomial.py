@@ -26,7 +26,8 @@ def _check_features(features: Function, X: Array, degree: int, expected: Array) 
 
 @must("polynomial.features.matches-formula", "polynomial_features", samples.powers)
 def features_match_formula(features: Function, X: Array, degree: int) -> None:
-    r"""The features are all products of the columns up to the degree, lowest degree first, with no bias column.
+    r"""The features are all products of the columns up to the degree, lowest degree first, with no bias
+    column.
 
     $$(a, b) \mapsto (a, b, a^2, ab, b^2, \ldots)$$
 

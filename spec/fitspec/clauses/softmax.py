@@ -28,7 +28,8 @@ def softmax_matches_formula(softmax: Function, Z: Array) -> None:
 def softmax_survives_large_scores(softmax: Function, Z: Array) -> None:
     """For scores of any size, the softmax is as accurate as the dtype that it returns.
 
-    Subtracting each row's own maximum prevents overflow. Subtracting the whole table's turns low rows into 0/0.
+    Subtracting each row's own maximum prevents overflow. Subtracting the whole table's turns low rows
+    into 0/0.
     """
     got = softmax(Z)
     assert_within(

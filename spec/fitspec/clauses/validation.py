@@ -203,7 +203,8 @@ def early_stopping_keeps_the_best(
     steps: int,
     patience: int,
 ) -> None:
-    """Descent stops once `patience` steps in a row have not lowered the validation loss, and returns the best θ seen.
+    """Descent stops once `patience` steps in a row have not lowered the validation loss, and returns
+    the best θ seen.
 
     The start counts as seen. Validation data decide when to stop and never contribute to a gradient.
     """

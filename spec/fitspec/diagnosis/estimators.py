@@ -120,6 +120,7 @@ def _training(estimator: Estimator, failed: Case, single_step: bool) -> Evidence
             Convention(factor, summed, penalty=form)
             for (factor, summed), form in product(stepping.conventions(family), _FORMS if l2 else [None])
         ],
+        subject="one step",
         decisive=single_step,
         parts=_PENALTY if l2 else _TRAINING,
     ).gather(
@@ -190,7 +191,9 @@ def _answers(
     fresh = ({"model": fit, "X_new": rng.normal(0, reach, (m, X.shape[1]))} for fit, m, reach in batches)
     # In labels, a missing sigmoid is a threshold on the score, and a mirrored one the least likely class.
     parts = _ANSWERS - {"sigmoid"} if kind == "label" else _ANSWERS
-    evidence = Evidence(_family(estimator, y), ask, [read], [Convention()], settled=True, parts=parts)
+    evidence = Evidence(
+        _family(estimator, y), ask, [read], [Convention()], f"the {kind}", settled=True, parts=parts
+    )
     return evidence.gather({"model": model, "X_new": rows}, fresh)
 
 
@@ -213,6 +216,7 @@ def _reported_loss(estimator: Estimator, shown: Case, l2: float) -> Evidence | N
         lambda case: reported.history(_again(estimator, case, l2))[-1],
         [reading("after"), reading("before")],
         [replace(c, penalty=form) for c in signed_scalings(estimator.family) for form in forms],
+        subject="the loss reported",
         decisive=False,
         parts=_LOSS,
     ).gather(fitted(shown), map(fitted, fresh))

@@ -58,7 +58,8 @@ class Evidence:
     ask: Callable[[Case], Array]  # the target
     readings: Sequence[Reading]  # how a book answers the same question; several, if that is not known
     conventions: Sequence[Convention]  # those that the target may follow, the likeliest first
-    settled: bool = False  # it has to follow the first
+    subject: str | None = None  # what the answers are, if a pattern in them would mean something to a reader
+    settled: bool = False  # it has to follow the first convention
     decisive: bool = True  # correct code would answer as a book does
     parts: frozenset[str] | None = None  # the only ones that bear on the question
     rounding: float = SINGLE

@@ -1,68 +1,24 @@
-"""The evidence on a function: its values, in a form that does not depend on how it shuffles or lays them out."""
+"""The evidence on a function."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, cycle
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from itertools import chain, cycle, islice
 from typing import Any
 
 import numpy as np
 
 from fitspec.clauses import CLAUSES, Clause
-from fitspec.diagnosis.evidence import ROWS, Evidence, resized
-from fitspec.faults.textbook import Book, Twist, family_of, part_of
+from fitspec.diagnosis.evidence import MOST, ROWS, Evidence, resized
+from fitspec.diagnosis.views import VIEWS, Operation
+from fitspec.faults.textbook import Book, family_of, part_of
 from fitspec.operations import OPERATIONS
-from fitspec.oracles.conventions import PENALTIES, Convention, Penalty, scalings
+from fitspec.oracles.conventions import PENALTIES, Convention, scalings
 from fitspec.oracles.families import LINEAR, Array, Family, with_ones
 from fitspec.search import Failure
 from fitspec.strategies import Case, Drawn
 from fitspec.targets.bound import Bound, Function
 
 MOST_NUMBERS = 20_000
-Operation = Callable[..., Any]
-
-
-def _folds(kfold: Operation, m: int, k: int) -> Array:
-    folds = kfold(m, k)
-    sizes = [(len(train), len(test), len(np.intersect1d(train, test))) for train, test in folds]
-    return np.append(sizes, len(np.unique(np.concatenate([test for _, test in folds]))))
-
-
-def _split(split: Operation, *sizes: int) -> Array:
-    sets = split(*sizes)
-    in_order = len(sets[2]) > 9 and len(sets[0]) > 9 and np.ptp(sets[2]) < len(sets[2])
-    return np.array([*map(len, sets), len(np.unique(np.concatenate(sets))), in_order])
-
-
-def _report(report: Operation, *labels: Array) -> Array:
-    rows = {str(name): row for name, row in report(*labels).items() if isinstance(row, dict)}
-    keys = ("precision", "recall", "f1-score")
-    return np.array(
-        [[*(rows[name][key] for key in keys), np.log1p(rows[name]["support"])] for name in sorted(rows)]
-    )
-
-
-def _saved(save: Operation, theta: Array) -> Array:
-    with TemporaryDirectory() as folder:
-        save(theta, path := str(Path(folder, "theta.npy")))
-        return np.load(path) / np.abs(theta) * 1e6 - np.sign(theta) * 1e6  # the error, in millionths
-
-
-def _loaded(load: Operation, theta: Array) -> Array:
-    with TemporaryDirectory() as folder:
-        np.save(path := str(Path(folder, "theta.npy")), theta)
-        return load(path) / np.abs(theta) * 1e6 - np.sign(theta) * 1e6
-
-
-_VIEWS: dict[str, Callable[..., Array]] = {
-    "kfold": _folds,
-    "train_validation_test_split": _split,
-    "classification_report": _report,
-    "save_theta": _saved,
-    "load_theta": _loaded,
-    "least_squares": lambda solve, X, y: X @ solve(X, y).ravel(),
-}
 
 
 def _parameters(operation: str) -> list[str]:
@@ -75,14 +31,14 @@ def about_penalty(clause: Clause) -> bool:
 
 
 def fresh_cases(clauses: list[Clause], bound: Bound, rng: np.random.Generator) -> Iterator[Case]:
-    """The listed inputs of these clauses, the same with rows repeated, and then drawn ones without end."""
+    """The listed inputs of these clauses, the same with rows repeated, and then drawn ones."""
     stages = [stage for clause in clauses for stage in clause.inputs(bound, 0)]
     for case in chain.from_iterable(stage.cases for stage in stages if not isinstance(stage, Drawn)):
         names = [name for name in ROWS if name in case] or ["theta"]
         yield case
         if names[0] in case:
             yield from (resized(case, names, times * len(case[names[0]])) for times in (2, 4))
-    for stage in cycle(stage for stage in stages if isinstance(stage, Drawn)):
+    for stage in islice(cycle(stage for stage in stages if isinstance(stage, Drawn)), 5 * MOST):
         yield stage.sample(rng)
 
 
@@ -121,7 +77,7 @@ def examine(
         if "l2" in case:
             with_penalty = compute(*arguments, l2=case["l2"])
             return with_penalty - compute(*arguments) if penalty else with_penalty
-        values = _VIEWS[operation](compute, *arguments) if operation in _VIEWS else compute(*arguments)
+        values = VIEWS[operation](compute, *arguments) if operation in VIEWS else compute(*arguments)
         return np.sort(values) if operation == "polynomial_features" and not function.strict else values
 
     def read(book: Book, case: Case) -> Array:
@@ -142,6 +98,7 @@ def examine(
         lambda case: view(function, case),
         [read],
         [partner.convention] if partner else _conventions(function, penalty),
+        subject=None if operation in VIEWS else "what the penalty adds" if penalty else "the result",
         settled=function.strict or bool(partner),
         parts=frozenset(["penalty", "penalty_gradient"]) if penalty else None,
     ).gather(
@@ -158,39 +115,3 @@ def own_loss(gradient: Bound, failure: Failure) -> Function | None:
     )
     named = (peer for peer in losses if peer.name == failure.violation.involves)
     return next((peer for peer in named if isinstance(peer, Function)), None)
-
-
-def as_part(function: Function, penalty: bool) -> Twist:
-    """The target's own function, to stand in a book. With `penalty`, only what its penalty adds."""
-    part = part_of(function.operation)
-    if penalty:
-
-        def added(book: Book, theta: Array, X: Array, l2: Any) -> Array:
-            return function(theta, X, np.zeros(len(X), int), l2=l2) - function(
-                theta, X, np.zeros(len(X), int)
-            )
-
-        return "penalty" if part == "loss" else "penalty_gradient", added
-    if part in ("loss", "gradient"):
-        multiple = function.convention.multiple
-        return f"mean_{part}", lambda book, theta, X, y: function(theta, X, y) / multiple(len(X))
-    part = {"linear_predict": "scores", "logistic_probability": "response"}.get(function.operation, part)
-    count = len(OPERATIONS[function.operation].parameters)
-    return part, lambda book, *arguments: function(*arguments[:count])
-
-
-def scaled_penalty(function: Function) -> Twist:
-    """A penalty that is off by the same factor as the rest of the function, since one mistake scales both."""
-    part = part_of(function.operation)
-    name = "penalty" if part == "loss" else "penalty_gradient"
-
-    def scaled(book: Book, theta: Array, X: Array, l2: Any) -> Array:
-        point = 0 * theta, np.ones(X.shape), np.ones(len(X), int)
-        right = getattr(Book(book.family, replace(function.convention, penalty=Penalty())), part)(*point)
-        return (
-            np.sum(np.ravel(function(*point)) * np.ravel(right))
-            / np.sum(right**2)
-            * getattr(book, name)(theta, X, l2)
-        )
-
-    return name, scaled

@@ -37,15 +37,17 @@ class Sample(NamedTuple):
 
 
 def describe(evidence: Evidence) -> str | None:
+    if not evidence.subject:
+        return None
     readings = [replace(evidence, conventions=[convention]) for convention in evidence.conventions]
     samples = [_samples(reading) for reading in readings]
-    stepped = "learning_rate" in evidence.trials[-1][0]
+    subject, measure = evidence.subject, "what the formula gives"
+    if "learning_rate" in evidence.trials[-1][0]:
+        subject, measure = "one step", "the rate times the mean gradient"
     if samples[0] and not any(sample.got.any() for sample in samples[0]):
-        return f"On every input tried, {'a step changes nothing' if stepped else 'the result is 0'}."
+        return f"On every input tried, {subject} is 0."
     if samples[0] and (factor := _factor(samples[0], evidence.rounding)):
-        if stepped:
-            return f"On every input tried, one step is {factor} the rate times the mean gradient."
-        return f"On every input tried, the result is {factor} the expected one."
+        return f"On every input tried, {subject} is {factor} {measure}."
     components = (_component(each, evidence.rounding) for each in samples if each)
     return next(filter(None, components), None) or next(filter(None, map(_limit, readings)), None)
 
@@ -56,7 +58,7 @@ def _size(case: Case) -> tuple[int, int]:
 
 
 def _samples(evidence: Evidence) -> list[Sample]:
-    """Of descent, single steps alone. Empty unless all are finite numbers and the counterexample is among them."""
+    """Of descent, single steps alone. Empty unless all are finite and the counterexample is among them."""
     samples = []
     for case, got in evidence.trials:
         stepped = "learning_rate" in case
@@ -109,22 +111,21 @@ def _component(samples: list[Sample], rounding: float) -> str | None:
 
 
 def _limit(evidence: Evidence) -> str | None:
-    """The number of rows up to which it is right, found on the counterexample and tried on other inputs."""
+    """The size up to which it is right. A number of rows is narrowed down to the row."""
 
     def wrong(case: Case, m: int) -> bool:
         case = resized(case, ROWS, m)
         return not agree(answer(evidence.ask, case), evidence.imitate(case), evidence.rounding)
 
-    verdicts = [
-        (_size(case)[0], agree(got, evidence.imitate(case), evidence.rounding))
-        for case, got in evidence.trials
-    ]
-    low = max((m for m, right in verdicts if right), default=0)
-    high = min((m for m, right in verdicts if not right), default=0)
-    if not SMALLEST_LIMIT <= low < high:
+    sizes = np.array([_size(case) for case, _ in evidence.trials])
+    right = np.array([agree(got, evidence.imitate(case), evidence.rounding) for case, got in evidence.trials])
+    if min(right.sum(), (~right).sum()) <= WITNESSES:
         return None
-    cases = sorted((case for case, _ in evidence.trials), key=lambda case: -_size(case)[0])[: WITNESSES + 1]
-    limit = low + bisect_left(range(low + 1, high), True, key=lambda m: wrong(cases[0], m))
-    if all(not wrong(case, limit) and wrong(case, limit + 1) for case in cases):
-        return f"It is right on every input tried with up to {limit} rows, and wrong on every one with more."
-    return None
+    (low, narrow), (high, wide) = sizes[right].max(axis=0), sizes[~right].min(axis=0)
+    said = "It is right on every input tried with up to {}, and wrong on every one with more."
+    if SMALLEST_LIMIT <= low < high:
+        cases = [evidence.trials[i][0] for i in np.argsort(-sizes[:, 0])[: WITNESSES + 1]]
+        limit = low + bisect_left(range(low + 1, high), True, key=lambda m: wrong(cases[0], m))
+        if all(not wrong(case, limit) and wrong(case, limit + 1) for case in cases):
+            return said.format(f"{limit} rows")
+    return said.format(f"{narrow} column{'s' * int(narrow > 1)}") if narrow < wide else None

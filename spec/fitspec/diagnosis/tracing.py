@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fitspec.diagnosis import estimators, functions, naming, patterns, relations
+from fitspec.diagnosis import borrowing, estimators, functions, naming, patterns, relations
 from fitspec.diagnosis.evidence import Evidence, agree
 from fitspec.diagnosis.relations import Symptom
 from fitspec.faults import Fault
@@ -23,7 +23,7 @@ class Cause:
 
 
 def cause_of(symptom: Symptom, symptoms: list[Symptom], known: dict[Symptom, Cause], seed: int) -> Cause:
-    """`known` holds the causes of the subject's earlier failures, and of those of the functions that it calls."""
+    """`known` holds the causes of earlier failures: the subject's own, and those of its callees."""
     bound, stated = symptom.bound, relations.stated(symptom, symptoms)
     # An estimator's aspects are examined apart, so a mistake of its own can still be found in a follower.
     if stated and not (isinstance(bound, Estimator) and estimators.differ(stated.clause, symptom.clause)):
@@ -77,7 +77,7 @@ def _weigh(
         named = None if explained else naming.name(evidence, bound.operation, together)
         if explained or (named and _harmless(evidence, named[1])):
             return Cause(parent=[*borrowed][-1])
-    # Each of a loss and a gradient that disagree follows a recognised convention. Only a lost factor is named.
+    # A loss and a gradient that disagree each follow some convention, so only a lost factor is named.
     if (loss := functions.own_loss(bound, symptom.failure)) and not (named and named[0].atop == "none"):
         text = f"This is the gradient of the {bound.note}, but {loss.name} is the {loss.note}."
         return Cause(text=text if bound.note and loss.note and bound.note != loss.note else None)
@@ -94,8 +94,9 @@ def _twists(other: Symptom, cause: Cause, symptom: Symptom) -> list[Twist]:
     if not isinstance(other.bound, Function):
         return cause.twists
     if other.bound is not symptom.bound:
-        return [functions.as_part(other.bound, functions.about_penalty(other.clause))]
-    return [functions.scaled_penalty(other.bound)] if functions.about_penalty(symptom.clause) else []
+        borrow = borrowing.penalty if functions.about_penalty(other.clause) else borrowing.whole
+        return [borrow(other.bound)]
+    return [borrowing.scaled_penalty(other.bound)] if functions.about_penalty(symptom.clause) else []
 
 
 def _harmless(evidence: Evidence, twist: Twist) -> bool:

@@ -1,4 +1,4 @@
-"""Known mistakes, executable. Each chapter's file states its own; importing this package registers them all."""
+"""Known mistakes, executable. Each topic's file states its own; importing this registers them all."""
 
 from fitspec.faults import (  # noqa: F401
     fits,

@@ -223,7 +223,8 @@ def gradient_truncated(book: Book, theta: Array, *rest: Any) -> Array:
 def updates_one_at_a_time(
     book: Book, theta: Array, X: Array, y: Array, rate: float, l2: float, order: str
 ) -> Array:
-    """Parameters are updated one after another, so later ones see a gradient at a point that has already moved.
+    """Parameters are updated one after another, so later ones see a gradient at a point that has
+    already moved.
 
     Compute the whole gradient first, then change all the parameters at once.
     """

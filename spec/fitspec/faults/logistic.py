@@ -192,7 +192,8 @@ def logarithm_of_rounded_probability(book: Book, p: Array, Y: Array, every_class
 
 @fault("cross_entropies", "logistic_loss", "softmax_loss", guard=GUARDS, way=("clip", "add", "floor"))
 def probability_clipped(book: Book, p: Array, Y: Array, guard: float, way: str) -> Array:
-    """The probability is clipped, or a small constant added to it, which caps the loss of a confident mistake.
+    """The probability is clipped, or a small constant added to it, which caps the loss of a confident
+    mistake.
 
     Work from the scores, which needs no guard: np.logaddexp(0, z) − y * z, or logsumexp for several classes.
     """

@@ -1,7 +1,5 @@
 """Mistakes in a penalty. They stay hidden while its strength is zero."""
 
-from typing import Any
-
 import numpy as np
 
 from fitspec.faults.registry import GRADIENTS, LOSSES, TRAINERS, fault
@@ -100,18 +98,22 @@ def strengths_fall_on_classes(book: Book, theta: Array, X: Array, l2: Strength) 
 
 
 @fault("loss", "logistic_loss", "softmax_loss", default=(1.0, 0.1, 0.01))
-def loss_penalised_by_default(book: Book, *arguments: Any, default: float) -> Array:
+def loss_penalised_by_default(
+    book: Book, theta: Array, X: Array, y: Array, *l2: Strength, default: float
+) -> Array:
     """The loss's penalty is on unless it is turned off.
 
     Make the default of l2 zero.
     """
-    return book.loss(*(*arguments, default)[:4])
+    return book.loss(theta, X, y, l2[0] if l2 else default)
 
 
 @fault("gradient", "logistic_gradient", "softmax_gradient", default=(1.0, 0.1, 0.01))
-def gradient_penalised_by_default(book: Book, *arguments: Any, default: float) -> Array:
+def gradient_penalised_by_default(
+    book: Book, theta: Array, X: Array, y: Array, *l2: Strength, default: float
+) -> Array:
     """The gradient's penalty is on unless it is turned off.
 
     Make the default of l2 zero.
     """
-    return book.gradient(*(*arguments, default)[:4])
+    return book.gradient(theta, X, y, l2[0] if l2 else default)

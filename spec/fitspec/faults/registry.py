@@ -41,7 +41,7 @@ FAULTS: list[Fault] = []
 def fault(
     part: str, *operations: str, atop: Atop = "any", **forms: Iterable[Any]
 ) -> Callable[[Mistake], Mistake]:
-    """Registers a replacement for a part of the `Book`. Each keyword lists values for an argument of its own."""
+    """Registers a replacement for a part of the `Book`. Each keyword lists values for that argument."""
 
     def decorate(mistake: Mistake) -> Mistake:
         name = mistake.__name__.replace("_", "-")

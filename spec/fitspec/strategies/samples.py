@@ -64,7 +64,7 @@ def _split(operation: Any, draw: Draw, by_hand: bool) -> Case:
 
 
 def _early_stopping(operation: Any, draw: Draw, by_hand: bool) -> Case:
-    """The validation loss falls, rises and may fall again, since the directions converge at different speeds."""
+    """The validation loss falls, rises and may fall again, since directions converge at different speeds."""
     n = draw(1, 2) if by_hand else draw(2, 4)
     if by_hand:
         X, y = np.diag([1.0, 2][:n]), integers(draw, 1, 4, n)
