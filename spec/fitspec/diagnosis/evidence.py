@@ -18,7 +18,7 @@ Reading = Callable[[Book, Case], Array]
 
 SINGLE, DOUBLE = 2e-5, 1e-12  # rounding, relative to the largest number in an answer
 UNEXPLAINED = 1e-3  # the share of the target's error that a mistake may leave unexplained
-FEWEST, MOST = 16, 80  # fresh inputs
+FEWEST, MOST = 16, 160  # fresh inputs
 WITNESSES = 2  # of them, on which the mistake has to show
 _BREAKDOWNS = ("OverflowError", "ZeroDivisionError", "FloatingPointError", "LinAlgError", "math domain error")
 
@@ -114,7 +114,10 @@ class Evidence:
                 return False
             shows.append(not agree(got, right, self.rounding))
         computes = any(not isinstance(got, str) and np.isfinite(got).all() for _, got in self.trials)
-        return computes and shows[-1] and sum(shows) > WITNESSES
+        # The counterexample may be wrong only by the convention that the target was judged by.
+        case, got = self.trials[-1]
+        failed = shows[-1] or (self.decisive and not agree(got, self.imitate(case), self.rounding))
+        return computes and failed and sum(shows[:-1]) >= WITNESSES
 
 
 def resized(case: Case, names: Iterable[str], size: int, axis: int = 0) -> Case:

@@ -1,5 +1,6 @@
 """Decides of one failure whether another explains it, and if not, what its own cause is."""
 
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -38,7 +39,7 @@ def cause_of(symptom: Symptom, symptoms: list[Symptom], known: dict[Symptom, Cau
     likeliest = next((other for other in suspects if relations.feeds(other, symptom)), None)
     cause = Cause(parent=likeliest)
     # The target may do anything on new inputs. Its failure then stands without a cause.
-    with suppress(Exception), np.errstate(all="ignore"):
+    with suppress(Exception), np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         if evidence := _examine(symptom, seed):
             cause = _weigh(symptom, evidence, suspects, likeliest)
     bound.forget()
