@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from fitspec.errors import Misuse, Raised, Undecided, Unloadable, Unwritten
 from fitspec.operations import OPERATIONS
@@ -62,13 +62,6 @@ def validate(options: Options) -> None:
             raise Misuse(f"{option} {name}: no operation is called {name}{suggestion(name, OPERATIONS)}")
 
 
-def chosen(options: Options) -> "list[Clause]":
-    """The clauses that a check would run, which do not depend on the target."""
-    from fitspec.runner import Session
-
-    return Session("", cast(Host, None), options).clauses()
-
-
 class Check:
     """A session on a started target, with the user's requirements and known failures applied."""
 
@@ -101,8 +94,10 @@ class Check:
             self._bind()
 
     def report(self, clauses: "list[Clause] | None" = None, progress: Progress | None = None) -> Report:
+        from fitspec.runner import chosen
+
         session, job = self.session, self.job
-        clauses = session.clauses() if clauses is None else clauses
+        clauses = chosen(session.options) if clauses is None else clauses
         report = replace(session.report(clauses, progress), kind=job.kind, options=session.options)
         if report.error is not None:
             return report

@@ -34,6 +34,12 @@ class Finding:
     failure: Failure | None = None
 
 
+def chosen(options: Options) -> list[Clause]:
+    """The clauses that the options ask for. Naming a clause in full runs it even in a quick check."""
+    matching = select(options.only)
+    return [c for c in matching if options.full or not c.full or c.id in options.only] or matching
+
+
 class Session:
     """One loaded target. Each clause runs at most once on each of its operations."""
 
@@ -116,17 +122,10 @@ class Session:
             )
         return Finding(clause, bound, "pass", outcome or "")
 
-    def clauses(self) -> list[Clause]:
-        """Those that the options ask for. Naming a clause in full runs it even in a quick check."""
-        options = self.options
-        chosen = select(options.only)
-        quick = [c for c in chosen if options.full or not c.full or c.id in options.only]
-        return quick or chosen
-
     def report(
         self, clauses: list[Clause] | None = None, progress: Callable[[int, int, str], None] | None = None
     ) -> Report:
-        clauses = self.clauses() if clauses is None else clauses
+        clauses = chosen(self.options) if clauses is None else clauses
         try:
             inventory = self.host.inventory
         except Unloadable as error:

@@ -12,12 +12,13 @@ import pytest
 
 from fitspec import settings
 from fitspec.api import job_for
-from fitspec.checking import Check, Job, chosen, validate
+from fitspec.checking import Check, Job, validate
 from fitspec.clauses import CLAUSES, Clause, select
 from fitspec.errors import Misuse, Unloadable
 from fitspec.reports import outcomes, terminal
 from fitspec.reports.text import printable
 from fitspec.results import Report
+from fitspec.runner import chosen
 
 
 def tests(

@@ -8,14 +8,13 @@ from contextlib import suppress
 
 import numpy as np
 
-from fitspec.clauses.judging import answers, convergence, peers, reported, stepping, summary
+from fitspec.clauses.judging import answers, convergence, peers, reported, stepping, summary, trial
 from fitspec.clauses.registry import Property, Violation, assert_within, must, should
 from fitspec.errors import Inapplicable, Raised, Undecided
 from fitspec.oracles import bounds, descent
 from fitspec.oracles.families import LINEAR, LOGISTIC, Array, Family, with_ones
 from fitspec.strategies import Inputs, Listed, listed
 from fitspec.strategies.problems import by_hand, fits
-from fitspec.targets.binding import vocabulary
 from fitspec.targets.estimator import Estimator
 
 STEP, OPTIMUM, ALONE = "steps-along-gradient", "reaches-optimum", "predicts-rows-independently"
@@ -149,7 +148,7 @@ def uses_every_row(estimator: Estimator) -> None:
 
     A loop that starts at 1, or batches that drop the remainder, silently train on less data.
     """
-    if vocabulary.mentions(estimator.uses, "holds_out"):
+    if estimator.holds_out:
         raise Inapplicable("it holds rows out for validation")
     X, y = by_hand(LOGISTIC, estimator.shape.features(2))
     X, y = np.vstack([X + 1, X[3] + 1]), np.append(y, 1).astype(float if estimator.family is LINEAR else int)
@@ -266,7 +265,7 @@ def matches_scikit_learn(estimator: Estimator, X: Array, y: Array) -> None:
     objective = fit.objective
     if (
         not fit.model
-        or fit.error > convergence.NEAR
+        or fit.error > trial.NEAR
         or objective.l1
         or objective.intercept.startswith("penalised")
         or fit.one_vs_rest
@@ -276,9 +275,7 @@ def matches_scikit_learn(estimator: Estimator, X: Array, y: Array) -> None:
     expected = peers.scores(estimator.family, X, y, objective.l2, objective.intercept == "free")
     got = with_ones(X) @ fit.model.theta
     got = got - got.mean(axis=1, keepdims=True) if got.ndim > 1 else got
-    assert_within(
-        got, expected, 10 * max(fit.error, convergence.REACHED) * np.abs(expected).max(), "the scores"
-    )
+    assert_within(got, expected, 10 * max(fit.error, trial.REACHED) * np.abs(expected).max(), "the scores")
 
 
 @must(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fitspec.clauses.judging import convergence
+from fitspec.clauses.judging import traits
 from fitspec.clauses.registry import Violation, assert_within, must
 from fitspec.data import mnist
 from fitspec.errors import Inapplicable, Undecided
@@ -56,7 +56,7 @@ def sgd_finds_the_low_digits(sgd: Function) -> str:
 
 
 def _ten_classes(estimator: Estimator, train: int, test: int, accuracy: float) -> str:
-    convergence.require_multiclass(estimator)
+    traits.require_multiclass(estimator)
     if not estimator.queries:
         raise Inapplicable("it makes no predictions of its own")
     (images, digits), (test_images, test_digits) = mnist.load("train"), mnist.load("test")

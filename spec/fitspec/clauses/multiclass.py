@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from fitspec.clauses import fits as binary
-from fitspec.clauses.judging import answers, convergence
+from fitspec.clauses.judging import answers, convergence, traits, trial
 from fitspec.clauses.registry import Violation, must
 from fitspec.errors import Undecided
 from fitspec.oracles import descent
@@ -30,7 +30,7 @@ def reaches_optimum(estimator: Estimator, X: Array, y: Array) -> str | None:
 
     Both are sound, but they are different models with different probabilities.
     """
-    convergence.require_multiclass(estimator)
+    traits.require_multiclass(estimator)
     try:
         return "one class against the rest" if convergence.converge(estimator, X, y).one_vs_rest else None
     except (Violation, Undecided):
@@ -45,7 +45,7 @@ def reaches_optimum(estimator: Estimator, X: Array, y: Array) -> str | None:
         scores = np.column_stack(
             [with_ones(X) @ descent.optimum(LOGISTIC, with_ones(X), y == k) for k in range(3)]
         )
-        if np.abs(got - _normalised(scores)).max() <= convergence.NEAR:
+        if np.abs(got - _normalised(scores)).max() <= trial.NEAR:
             return "one class against the rest"
         raise
 
@@ -56,9 +56,21 @@ def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
 
     Many implementations have separate code for two classes and for more.
     """
-    convergence.require_multiclass(estimator)
-    answers.exposed_scores(convergence.sketch(estimator, 3), X)
+    traits.require_multiclass(estimator)
+    answers.exposed_scores(traits.sketch(estimator, 3), X)
     binary.penalty_shrinks_weights(estimator, X, y)
+
+
+@must("softmax.fit.scores-follow-coefficients", CLASSIFIER, THREE, follows=(binary.ALONE, "coefficients"))
+def scores_follow_coefficients(estimator: Estimator, X: Array, y: Array) -> None:
+    r"""Each class's decision value is what its exposed coefficients give.
+
+    $$Z = b + XW$$
+
+    Code that is right for two classes may return only one column for three.
+    """
+    traits.require_multiclass(estimator)
+    answers.check_scores(estimator, X, y)
 
 
 @must(
@@ -72,13 +84,13 @@ def probabilities_follow_scores(estimator: Estimator, X: Array, y: Array) -> Non
 
     Normalised sigmoids rank the classes as the softmax does, so the labels hide the mistake.
     """
-    convergence.require_multiclass(estimator)
+    traits.require_multiclass(estimator)
     answers.kinds(estimator, "probability")
     model, rows = convergence.trained(estimator, X, y), answers.new_rows(X)
     scores = answers.exposed_scores(model, rows)
     accepted = [SOFTMAX.response(scores), _normalised(scores), LOGISTIC.response(scores)]
     with suppress(Violation, Undecided):
-        one_vs_rest = convergence.converge(estimator, *convergence.probe_of(estimator, 3)).one_vs_rest
+        one_vs_rest = convergence.converge(estimator, *traits.probe_of(estimator, 3)).one_vs_rest
         accepted = accepted[1:] if one_vs_rest else accepted[:1]
     answers.check_probabilities(model, rows, *accepted)
 
@@ -94,7 +106,7 @@ def labels_follow_scores(estimator: Estimator, X: Array, y: Array) -> None:
 
     The maximum is taken along each row, across the classes.
     """
-    convergence.require_multiclass(estimator)
+    traits.require_multiclass(estimator)
     answers.check_labels(estimator, X, y)
 
 
@@ -110,6 +122,6 @@ def matches_scikit_learn(estimator: Estimator, X: Array, y: Array) -> None:
 
     Scores are compared after subtracting each row's mean, which changes no probability.
     """
-    convergence.require_multiclass(estimator)
-    answers.exposed_scores(convergence.sketch(estimator, 3), X)
+    traits.require_multiclass(estimator)
+    answers.exposed_scores(traits.sketch(estimator, 3), X)
     binary.matches_scikit_learn(estimator, X, y)

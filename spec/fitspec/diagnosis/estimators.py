@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from fitspec.clauses import CLAUSES, Clause
-from fitspec.clauses.judging import convergence, reported, solvers, stepping
+from fitspec.clauses.judging import reported, solvers, stepping, traits, trial
 from fitspec.diagnosis.evidence import Evidence, Reading
 from fitspec.diagnosis.functions import MOST_NUMBERS, about_penalty, fresh_cases, signed_scalings
 from fitspec.faults.textbook import Book
@@ -89,7 +89,7 @@ def _training(estimator: Estimator, failed: Case, single_step: bool) -> Evidence
     first = 0 if (where.has_intercept if where else solvers.has_intercept(estimator)) else 1
 
     def ask(case: Case) -> Array:
-        knobs = convergence.common(estimator, case["X"]) | {"penalty": l2, "steps": case["steps"] * count}
+        knobs = trial.common(estimator, case["X"]) | {"penalty": l2, "steps": case["steps"] * count}
         return estimator.fit(case["X"], case["y"], **knobs, rate=case["learning_rate"] / count).theta[first:]
 
     def start(X: Array, y: Array, steps: int) -> Case:
@@ -115,7 +115,7 @@ def _training(estimator: Estimator, failed: Case, single_step: bool) -> Evidence
     return Evidence(
         family,
         ask,
-        [reading(method) for method in ("descent", "sgd")[: 1 + convergence.is_stochastic(estimator)]],
+        [reading(method) for method in ("descent", "sgd")[: 1 + traits.is_stochastic(estimator)]],
         [
             Convention(factor, summed, penalty=form)
             for (factor, summed), form in product(stepping.conventions(family), _FORMS if l2 else [None])

@@ -28,7 +28,7 @@ def probe(family: Family, m: int, n: int, seed: int = 0, classes: int = 2) -> tu
     anchors = 0.5 + np.vstack([np.zeros((classes, n)), np.eye(n), -np.ones(n)])
     X = probe(LINEAR, m - len(anchors), n, seed)[0]
     signal = X @ weights
-    ranks = (signal / signal.std() + 0.8 * rng.normal(size=len(X))).argsort().argsort() / len(X)
+    ranks = (signal / signal.std() + 1.2 * rng.normal(size=len(X))).argsort().argsort() / len(X)
     y = np.digitize(ranks, np.arange(1, classes) / (classes + 0.2))
     order = rng.permutation(m)
     return np.vstack([anchors, X])[order], np.array([*range(classes), *[0] * (n + 1), *y])[order]

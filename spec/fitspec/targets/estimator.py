@@ -49,6 +49,8 @@ class Estimator(Bound):
     penalty_is_plain: bool = False  # its name means nothing else, and no other setting could switch it off
     optional_intercept: bool = False
     exposes: frozenset[str] = frozenset()  # the names of a fitted model's attributes
+    holds_out: bool = False  # its code speaks of setting rows aside for validation
+    rescales: bool = False  # its code speaks of scaling
     is_class: bool = True
     memo: dict[Any, Any] = field(default_factory=dict, repr=False)  # for findings that several clauses use
     current: "Model | None" = field(default=None, repr=False)

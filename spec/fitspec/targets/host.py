@@ -60,6 +60,8 @@ class Inventory:
 class Host(Protocol):
     """A loaded target."""
 
+    timeout: float  # the seconds that one call may take
+
     @property
     def inventory(self) -> Inventory:
         """Raises `Unloadable` if the target could not be loaded."""

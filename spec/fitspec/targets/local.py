@@ -29,6 +29,8 @@ _CALL = "<fitspec>"
 class LocalHost:
     """Serves a module, class, function, configured instance or mapping of names, with no time limit."""
 
+    timeout = float("inf")
+
     def __init__(self, obj: Any, selected: str | None = None) -> None:
         found = inventory.definitions(obj, selected)
         self.inventory = inventory.take(obj, found, selected)

@@ -19,7 +19,7 @@ class ProcessHost:
     """Starts loading `spec` in a worker and returns at once. A worker that was stopped is started again."""
 
     def __init__(self, spec: str, timeout: float = 20) -> None:
-        self._spec, self._timeout, self._cwd = spec, timeout, os.getcwd()
+        self._spec, self.timeout, self._cwd = spec, timeout, os.getcwd()
         self._start()
 
     @cached_property
@@ -35,7 +35,7 @@ class ProcessHost:
                 self._load()
             except Unloadable as error:
                 raise Undecided(f"the target could not be loaded again: {error}") from None
-        return self._ask((code, dict(variables), seed), self._timeout * patience)
+        return self._ask((code, dict(variables), seed), self.timeout * patience)
 
     def close(self) -> None:
         """See `Host.close`."""
@@ -52,7 +52,7 @@ class ProcessHost:
             self.close()
             self._start()
         try:
-            return self._ask(None, max(self._timeout, LEAST_TIME_TO_START))
+            return self._ask(None, max(self.timeout, LEAST_TIME_TO_START))
         except (Raised, Stopped) as error:
             raise Unloadable(f"while loading, it {error}") from None
 

@@ -35,7 +35,7 @@ class Program:
 
     def __init__(self, command: str, timeout: float = 20) -> None:
         self.last_requests: list[str] = []  # the lines sent since the last fit or function call began
-        self._command, self._timeout, self._cwd = command, timeout, os.getcwd()
+        self._command, self.timeout, self._cwd = command, timeout, os.getcwd()
         self._seconds = timeout
         self._child: Child | None = None
         with contextlib.suppress(Raised):  # `inventory` reports it
@@ -59,7 +59,7 @@ class Program:
     def run(self, code: str, variables: Mapping[str, Any], *, seed: int = 0, patience: float = 1) -> Any:
         """See `Host.run`."""
         _ = self.inventory
-        self._seconds = self._timeout * patience
+        self._seconds = self.timeout * patience
         return self._local.run(code, variables, seed=seed)
 
     def close(self) -> None:
@@ -77,9 +77,7 @@ class Program:
         return self._child
 
     def _describe(self) -> tuple[Any, bytes]:
-        return self._ask(
-            "describe", '{"op": "describe", "args": {}}', max(self._timeout, LEAST_TIME_TO_START)
-        )
+        return self._ask("describe", '{"op": "describe", "args": {}}', max(self.timeout, LEAST_TIME_TO_START))
 
     def _ask(self, operation: str, request: str, seconds: float) -> tuple[Any, bytes]:
         """The result of one request, and the line that held it."""

@@ -37,10 +37,17 @@ def margin(model: Model, rows: Array) -> Array:
     return (bound + 8 * bounds.SINGLE) * (1 if where and where.trusted and not where.rescaled else 100)
 
 
-def compare(got: Array, expected: Array, tolerance: Array, rows: Array, what: str) -> None:
+def compare(model: Model, got: Array, expected: Array, tolerance: Array, rows: Array, what: str) -> None:
     """Row by row, so that a failure shows one row."""
+    if len(np.shape(got)) != len(np.shape(expected)):
+        assert_within(got, expected, 0, X_new=rows)
     for answer, truth, slack, row in zip(got, expected, tolerance, rows, strict=True):
-        assert_within(answer, truth, slack, what, X_new=[row])
+        try:
+            assert_within(answer, truth, slack, what, X_new=[row])
+        except Violation:
+            call = model.estimator.last
+            model.estimator.last = call and call._replace(variables={**call.variables, "X_new": row[None]})
+            raise
 
 
 def check_rows_are_independent(estimator: Estimator, X: Array, y: Array) -> None:
@@ -81,6 +88,7 @@ def check_scores(estimator: Estimator, X: Array, y: Array) -> None:
     model, rows = convergence.trained(estimator, X, y), new_rows(X)
     got = model.two_class(model.ask(kind, rows))
     compare(
+        model,
         got,
         exposed_scores(model, rows),
         margin(model, rows),
@@ -101,6 +109,7 @@ def check_labels(estimator: Estimator, X: Array, y: Array) -> None:
     runner_up, top = np.sort(table)[:, -2:].T
     close = ~(top - runner_up > 2 * margin(model, rows))
     compare(
+        model,
         model.ask("label", rows),
         table.argmax(axis=1),
         np.where(close, np.inf, 0),
@@ -117,6 +126,7 @@ def check_probabilities(model: Model, rows: Array, *accepted: Array) -> None:
     for expected in reversed(accepted):
         try:
             compare(
+                model,
                 got,
                 expected[:, -got.shape[1] :],
                 tolerance,

@@ -2,26 +2,26 @@
 
 import numpy as np
 
-from fitspec.clauses.judging import convergence, stepping
+from fitspec.clauses.judging import convergence, stepping, traits, trial
 from fitspec.clauses.registry import Violation
-from fitspec.errors import Inapplicable, Stopped, Undecided
+from fitspec.errors import Inapplicable
 from fitspec.oracles.conventions import scalings
 from fitspec.oracles.families import LINEAR, Array, with_ones
-from fitspec.targets.binding import vocabulary
 from fitspec.targets.bound import numbers
 from fitspec.targets.estimator import Estimator, Model
 
 
 def history(model: Model) -> Array:
     """The losses, without the zeros that are left in an array made for more steps than were taken."""
-    return np.trim_zeros(numbers(model.evaluate(f"result = {model.estimator.history}")).ravel(), "b")
+    losses = numbers(model.evaluate(f"result = {model.estimator.history}")).ravel()
+    return np.trim_zeros(losses, "b") if losses.any() else losses
 
 
 def check(estimator: Estimator, X: Array, y: Array, penalty: float) -> None:
     where = estimator.coefficients
     if estimator.history is None or estimator.one_vs_rest:
         raise Inapplicable("it reports no loss")
-    if not (where and where.trusted) and vocabulary.mentions(estimator.uses, "rescales"):
+    if not (where and where.trusted) and estimator.rescales:
         raise Inapplicable("its loss may be that of rescaled targets")
     if penalty and "penalty" not in estimator.knobs:
         raise Inapplicable("it takes no penalty")
@@ -35,13 +35,11 @@ def check(estimator: Estimator, X: Array, y: Array, penalty: float) -> None:
     others = [-value for value in values]
     if family is LINEAR:
         others = [np.sqrt(2 * rows.mean()), np.sqrt(2 * rows.sum()), np.mean(np.abs(scores - y))]
-    if convergence.is_stochastic(estimator):
+    if traits.is_stochastic(estimator):
         others += [*rows, *(2 * rows)]
     # The last entry may be from a few steps before the end.
     lag = 2 * abs(losses[-1] - losses[-2]) if len(losses) > 1 else 0
-    if any(
-        abs(losses[-1] - value) <= 5 * convergence.REACHED * abs(value) + lag for value in values + others
-    ):
+    if any(abs(losses[-1] - value) <= 5 * trial.REACHED * abs(value) + lag for value in values + others):
         return
     if len(losses) < 3 and np.ndim(model.evaluate(f"result = {estimator.history}")):
         raise Inapplicable("it reports its loss too seldom to compare")
@@ -51,22 +49,11 @@ def check(estimator: Estimator, X: Array, y: Array, penalty: float) -> None:
 
 def _model(estimator: Estimator, X: Array, y: Array, penalty: float) -> tuple[Model, float, bool]:
     """A model, what its penalty adds to the mean loss, and whether it has stopped moving."""
-    if not convergence.is_stochastic(estimator):
-        try:
-            fit = convergence.converge(estimator, X, y, penalty)
-        except Stopped:
-            raise
-        except (Violation, Undecided):
-            fit = None
-        if (
-            fit
-            and fit.model
-            and len(fit.model.X) == len(X)
-            and (fit.error <= convergence.REACHED or not penalty)
-        ):
-            if fit.objective.penalised and estimator.coefficients and estimator.coefficients.rescaled:
-                raise Inapplicable("its penalty is on rescaled coefficients")
-            return fit.model, fit.objective.penalty(fit.model.theta), fit.error <= convergence.NEAR
-    if penalty or (convergence.is_stochastic(estimator) and not stepping.multiple(estimator, len(X))):
+    fit = None if traits.is_stochastic(estimator) else convergence.converged(estimator, X, y, penalty)
+    if fit and fit.model and (fit.error <= trial.REACHED or not penalty):
+        if fit.objective.penalised and estimator.coefficients and estimator.coefficients.rescaled:
+            raise Inapplicable("its penalty is on rescaled coefficients")
+        return fit.model, fit.objective.penalty(fit.model.theta), fit.error <= trial.NEAR
+    if penalty or (traits.is_stochastic(estimator) and not stepping.multiple(estimator, len(X))):
         raise Inapplicable("its parameters move while it adds up the loss")
     return stepping.take(estimator, X, y, steps=3).model, 0.0, True

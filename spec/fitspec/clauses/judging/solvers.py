@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fitspec.clauses.judging import convergence
+from fitspec.clauses.judging import traits, trial
 from fitspec.clauses.registry import assert_within
 from fitspec.errors import Inapplicable, Raised
 from fitspec.oracles import bounds, descent
@@ -26,9 +26,9 @@ def precision(solver: Solver) -> float:
 
 def _measure(estimator: Estimator) -> float | None:
     """No fixed rate and count of descent is exact on columns of three very different sizes."""
-    X, y = convergence.probe_of(estimator)
+    X, y = traits.probe_of(estimator)
     for eps in (bounds.DOUBLE, bounds.SINGLE):
-        if eps == bounds.SINGLE and not convergence.is_single(estimator):
+        if eps == bounds.SINGLE and not traits.is_single(estimator):
             return None
         try:
             if all(_is_exact(estimator, X * scale, y, eps) for scale in (1, 8, 1 / 8)):
@@ -39,21 +39,17 @@ def _measure(estimator: Estimator) -> float | None:
 
 
 def _is_exact(estimator: Estimator, X: Array, y: Array, eps: float) -> bool:
-    if (estimator.knobs.get("steps") or 0) > convergence.MOST_STEPS:
+    if (estimator.knobs.get("steps") or 0) > trial.STEPS[-1]:
         return False
     theta, design = estimator.fit(X, y, penalty=0.0).estimate, with_ones(X)
-    columns = design if has_intercept(estimator) else X
+    columns = design if traits.has_intercept(estimator) else X
     error = np.abs(design @ theta - columns @ descent.optimum(LINEAR, columns, y)).max()
     return bool(error <= bounds.operations(X) * eps * bounds.condition(design) ** 2 * np.abs(y).max())
 
 
-def has_intercept(estimator: Estimator) -> bool:
-    return bool(abs(convergence.sketch(estimator).estimate[0]) > 1e-9)
-
-
 def _fit(estimator: Estimator, X: Array, y: Array) -> Model:
     """X is the design matrix. An estimator with an intercept adds the ones itself."""
-    if not has_intercept(estimator):
+    if not traits.has_intercept(estimator):
         return estimator.fit(X, y, penalty=0.0)
     if np.any(X[:, 0] != 1):
         raise Inapplicable("it always fits an intercept")
@@ -62,7 +58,7 @@ def _fit(estimator: Estimator, X: Array, y: Array) -> Model:
 
 def _admit(estimator: Estimator, X: Array) -> None:
     precision(estimator)
-    if estimator.shape.width and X.shape[1] != estimator.shape.features(0) + has_intercept(estimator):
+    if estimator.shape.width and X.shape[1] != estimator.shape.features(0) + traits.has_intercept(estimator):
         raise Inapplicable("it takes another number of features")
 
 
@@ -81,4 +77,4 @@ def predictions(solver: Solver, X: Array, y: Array, rows: Array | None = None) -
     if isinstance(solver, Function) or "value" not in solver.queries:
         return rows @ coefficients(solver, X, y)
     _admit(solver, X)
-    return _fit(solver, X, y).ask("value", rows[:, int(has_intercept(solver)) :])[:, 0]
+    return _fit(solver, X, y).ask("value", rows[:, int(traits.has_intercept(solver)) :])[:, 0]

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fitspec.clauses.judging.traits import is_single
 from fitspec.clauses.registry import Violation
 from fitspec.errors import Inapplicable, Raised
 from fitspec.oracles.families import LINEAR, Array, Family, with_ones
@@ -30,23 +31,6 @@ def data(family: Family, m: int, n: int, other: bool = False) -> tuple[Array, Ar
         X = X[::-1] / 4 + 1.5
         y = y + np.arange(m) % 3 + 1 if family is LINEAR else (np.arange(m) != 1).astype(int)
     return X, y
-
-
-def is_single(estimator: Estimator) -> bool:
-    """Whether it computes in float32."""
-    if "single" not in estimator.memo:
-        X, y = data(estimator.family, 7, estimator.shape.features(3), other=True)
-        model = estimator.fit(X, y, **estimator.gentle(X))
-        exposed = (
-            model.coefficients if estimator.coefficients and not estimator.coefficients.rescaled else None
-        )
-        values = (
-            [exposed]
-            if exposed is not None
-            else [model.ask(kind, X) for kind in estimator.queries if kind != "label"]
-        )
-        estimator.memo["single"] = any(np.all(v == v.astype(np.float32)) and np.any(v) for v in values)
-    return estimator.memo["single"]
 
 
 def slack(estimator: Estimator) -> float:

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from fitspec.clauses.judging import convergence
+from fitspec.clauses.judging import convergence, traits, trial
 from fitspec.clauses.registry import Violation
 from fitspec.errors import Raised, Undecided
 from fitspec.oracles.families import LINEAR
@@ -30,13 +30,13 @@ def _penalties(estimator: Estimator) -> tuple[Objective, list[str]]:
 
     A set of half the size shows whether the penalty is divided by the number of rows.
     """
-    X, y = convergence.probe_of(estimator)
+    X, y = traits.probe_of(estimator)
     default = 0 if estimator.penalty_is_off else estimator.knobs.get("penalty") or 0
     objective, strength, scale = convergence.study(estimator).objective, 0.0, 1.0
     for strength in convergence.strengths(len(X)) if default else ():
         objective = convergence.converge(estimator, X, y, strength).objective
         scale = (1 / default if estimator.inverse_penalty else default) / strength
-        if objective.l1 + objective.l2 > convergence.NEAR:
+        if objective.l1 + objective.l2 > trial.NEAR:
             break
     if not objective.penalised:
         return objective, []
@@ -52,11 +52,11 @@ def _penalties(estimator: Estimator) -> tuple[Objective, list[str]]:
 
 
 def at_defaults(estimator: Estimator) -> str | None:
-    if estimator.knobs.get("rate", 0) is None or (estimator.knobs.get("steps") or 0) > convergence.MOST_STEPS:
+    if estimator.knobs.get("rate", 0) is None or (estimator.knobs.get("steps") or 0) > trial.STEPS[-1]:
         return None
     penalties = convergence.study(estimator).objective.penalised or bool(estimator.knobs.get("penalty"))
-    error = convergence.attempt(estimator, *convergence.probe_of(estimator), penalties).error
-    if error <= convergence.NEAR or (penalties and not np.isfinite(error)):
+    error = trial.attempt(estimator, *traits.probe_of(estimator), penalties).error
+    if error <= trial.NEAR or (penalties and not np.isfinite(error)):
         return None
     where = f"stops {error:.0%} of the way short of the optimum" if error <= 1 else "does not converge"
     return f"at its defaults, on 48 rows of ordinary data, it {where}"

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import permutations
-from typing import Any
+from itertools import permutations, product
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -46,6 +46,15 @@ def probes(family: Family, shape: Shape) -> list[tuple[Array, Array, Array]]:
     return found
 
 
+class _Tried(NamedTuple):
+    function: Function
+    family: Family
+    layout: Layout
+    tier: int
+    distance: float  # from the nearest convention
+    plausible: bool
+
+
 @dataclass(frozen=True)
 class Search:
     site: Site
@@ -61,33 +70,51 @@ class Search:
         if not readings:
             raise Unbound(self.site.puzzle(ROLES))
         errors: list[str] = []
-        suspects: list[tuple[int, float, Function]] = []
-        odd: list[Function] = []
+        tried: list[_Tried] = []
         # np.matrix comes last: its `*` can make code for one feature multiply matrices by accident.
-        for tier, matrix in [*((tier, False) for tier in range(5)), (0, True)][
-            : None if named or self.claimed else 1
-        ]:
-            for rank, family in enumerate(self.families if matrix or not suspects else ()):
-                for function in self._candidates(family, readings, tier, matrix, errors):
-                    try:
-                        distance, function = recognition.recognise(self.site, function, family, probes)
-                        if distance <= recognition.MATCH:
-                            return function
-                        if recognition.plausible(function, *probes(family, function.shape)[0]):
-                            suspects.append((rank + 3 * matrix, round(distance, 3), function))
-                        elif rank == 0:
-                            odd.append(function)
-                    except Raised as error:
-                        errors.append(str(error))
-        if named and self.claimed and suspects:
-            return min(suspects, key=lambda suspect: suspect[:2])[2]
-        if named and self.claimed and odd and self.kind != "prediction":
-            if recognition.pairs_rows(odd[0], *probes(self.families[0], odd[0].shape)[0]):
-                return replace(odd[0], unsure="it does not seem to be a function of Xθ")
-            return odd[0]
-        raise Unbound(
-            "its values are not those of any operation" if suspects or odd or not errors else errors[0]
-        )
+        passes = [*((tier, False) for tier in range(5)), (0, True)]
+        for (tier, matrix), family in product(passes[: None if named or self.claimed else 1], self.families):
+            if not matrix and any(t.plausible and t.tier < tier for t in tried):
+                continue
+            for layout, function in self._candidates(family, readings, tier, matrix, errors):
+                try:
+                    distance, function = recognition.recognise(self.site, function, family, probes)
+                    # With y as a row or a column, one of its sides is 1, so a wrong divisor can pass for a sum.
+                    if distance <= recognition.MATCH and (
+                        layout.y not in ("row", "column") or not function.convention.summed
+                    ):
+                        return function
+                    plausible = recognition.plausible(function, *probes(family, function.shape)[0])
+                except Raised as error:
+                    errors.append(str(error))
+                else:
+                    tried.append(_Tried(function, family, layout, tier, distance, plausible))
+        return self._nearest(tried, named and self.claimed, errors)
+
+    def _nearest(self, tried: list[_Tried], claimed: bool, errors: list[str]) -> Function:
+        """With no outright match, the call that its author most likely meant."""
+        suspects = [t for t in tried if t.plausible]
+        sums = [t for t in tried if t.distance <= recognition.MATCH]
+        if sums and not any(t.layout.y == "flat" and t.family is sums[0].family for t in suspects):
+            return sums[0].function
+        if claimed and suspects:
+
+            def oddness(t: _Tried) -> tuple[Any, ...]:
+                unusual = (
+                    t.layout.container == "matrix",
+                    self.families.index(t.family),
+                    t.layout.y == "signed",
+                )
+                return *unusual, t.distance <= recognition.MATCH, round(t.distance, 3)
+
+            return min(suspects, key=oddness).function
+        for t in tried if claimed and self.kind != "prediction" else ():
+            if t.family is self.families[0]:
+                paired = recognition.pairs_rows(t.function, *probes(t.family, t.function.shape)[0])
+                return replace(
+                    t.function, unsure="it does not seem to be a function of Xθ" if paired else None
+                )
+        raise Unbound(errors[0] if errors and not tried else "its values are not those of any operation")
 
     def _complete(self, roles: Roles) -> bool:
         have = set(roles.values()) | ({"X", "y"} if "table" in roles.values() else set())
@@ -100,7 +127,7 @@ class Search:
 
     def _candidates(
         self, family: Family, readings: list[Roles], tier: int, matrix: bool, errors: list[str]
-    ) -> Iterator[Function]:
+    ) -> Iterator[tuple[Layout, Function]]:
         """The bindings that run on the first probe and return something of the right size."""
         for roles in readings[:6]:
             have = set(roles.values())
@@ -139,7 +166,7 @@ class Search:
                     dead_ends.note(layout)
                     for function in readers:
                         working = layout.container
-                        yield replace(function, traits=frozenset(["probabilities"] * direct))
+                        yield layout, replace(function, traits=frozenset(["probabilities"] * direct))
 
     def _code(self, family: Family, roles: Roles, layout: Layout, response: str) -> str:
         if family is SOFTMAX:

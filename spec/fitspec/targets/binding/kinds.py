@@ -24,19 +24,23 @@ def kind_of(site: Site) -> str | None:
         ending = operation.partition("_")[2] if operation.startswith((*FAMILIES, "least")) else ""
         return _KINDS.get(ending, ending or operation)
     kind = "trainer" if function.name == "__init__" else vocabulary.kind(function.name)
-    if kind in ("gradient", "perhaps") and _returns_parameters(site, kind):
+    if kind in ("gradient", "perhaps", None) and _returns_parameters(site, kind):
         kind = "trainer"
     if site.owner and kind == "trainer" and not _is_entry(site):
         return None
     return None if kind in ("unrelated", "other") else kind
 
 
-def _returns_parameters(site: Site, kind: str) -> bool:
+def _returns_parameters(site: Site, kind: str | None) -> bool:
     """`logistic_regression(X, y)` trains, and so does a `gradient` that returns the θ it was given."""
-    names = [slot.parameter.name for slot in site.slots if slot.place == "argument" or kind == "perhaps"]
+    names = [slot.parameter.name for slot in site.slots if slot.place == "argument" or kind != "gradient"]
     has = {role for name in names for role in vocabulary.roles(name, ["X", "y", "theta", "rate", "steps"])}
     if kind == "gradient":
         return "steps" in has or ("rate" in has and bool({*site.function.returns} & {*names}))
+    if kind is None:  # whatever its name, only a trainer is told how many steps to take on data
+        return {"X", "y"} <= has and any(
+            vocabulary.has_role(p.name, "steps") for p in site.function.parameters
+        )
     trains = not site.owner or vocabulary.says(site.function.name, "regression")
     return trains and {"X", "y"} <= has and ("theta" not in has or bool({"rate", "steps"} & has))
 

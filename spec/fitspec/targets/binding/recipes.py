@@ -158,17 +158,21 @@ class Recipe:
             return replace(self, roles=self.roles | dict.fromkeys(slots, other))
         return None
 
+    @property
+    def can_repeat(self) -> bool:
+        """Whether it has a rate but no count, and each call can go on from where the last one ended."""
+        have, site = set(self.roles.values()), self.site
+        resumes = "theta" in have or (site.owner is not None and site.function.name != "__init__")
+        return resumes and "rate" in have and "steps" not in have and not self.table
+
+    @property
+    def seems_one_step(self) -> bool:
+        function = self.site.function
+        straight = not (function.loops or "range" in function.uses or vocabulary.is_a(function.name, "fit"))
+        return straight or vocabulary.says(function.name, "single_step")
+
     def repeated(self, expressions: tuple[str, ...]) -> "Recipe":
-        """What takes a single step is called in a loop. `expressions` reach the parameters that it returns."""
-        function, have = self.site.function, set(self.roles.values())
-        straight = (
-            not function.loops and "range" not in function.uses and not vocabulary.is_a(function.name, "fit")
-        )
-        single = straight or vocabulary.says(function.name, "single_step")
-        if self.table or "steps" in have or "rate" not in have or not single or function.name == "__init__":
-            return self
-        if "theta" not in have:
-            return replace(self, carry=()) if self.site.owner else self
+        """The call in a loop. `expressions` reach the parameters that it returns."""
         theta = f"np.concatenate([{', '.join(f'np.ravel({text})' for text in expressions)}])"
         theta = f"np.roll({theta}, 1)" if self.layout.ones.endswith("last") else theta
-        return replace(self, carry=(f"theta = {theta}",)) if expressions else self
+        return replace(self, carry=(f"theta = {theta}",) if "theta" in self.roles.values() else ())

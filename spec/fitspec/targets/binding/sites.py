@@ -1,5 +1,6 @@
 """A place to call: a function, or a method with the constructor and the attributes that feed it."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -116,7 +117,9 @@ class Site:
     def source(self, roles: Roles, values: Mapping[str, str], literals: Mapping[Slot, Any] = {}) -> list[str]:
         """The lines that prepare the call, and last the call itself. `values` has an expression for each role."""
         given = {
-            s: repr(self.settings[s.parameter.name]) for s in self.slots if s.parameter.name in self.settings
+            s: _literal(self.settings[s.parameter.name])
+            for s in self.slots
+            if s.parameter.name in self.settings
         }
         given |= {slot: repr(value) for slot, value in literals.items()}
         given |= {slot: values[role] for slot, role in roles.items() if role in values}
@@ -146,10 +149,14 @@ class Site:
         return None
 
 
+def _literal(value: Any) -> str:
+    return f"float('{value}')" if isinstance(value, float) and not math.isfinite(value) else repr(value)
+
+
 def _suits(default: Any, role: str) -> bool:
     number = isinstance(default, int | float) and not isinstance(default, bool)
     if role in ("X", "y", "theta", "prediction", "seed", "m", "n", "classes"):
         return default is None or (number and role in ("n", "classes"))
     if role == "steps":
         return default is None or (number and default >= 1)
-    return number or (default is None and role == "batch")
+    return number or (default is None and role in ("batch", "rate"))

@@ -11,7 +11,7 @@ import numpy as np
 from fitspec.errors import Raised
 from fitspec.oracles.families import LINEAR, LOGISTIC, SOFTMAX, Array, Family, with_ones
 from fitspec.strategies.problems import probe
-from fitspec.targets.binding import layouts
+from fitspec.targets.binding import layouts, vocabulary
 from fitspec.targets.binding.fitted import Survey
 from fitspec.targets.binding.recipes import OPTIONAL, ROLES, Recipe
 from fitspec.targets.binding.sites import Roles, Site, Unbound
@@ -57,7 +57,7 @@ class Search:
             dead_ends = layouts.DeadEnds()
             for recipe in self._recipes(family, roles, tier):
                 for estimator in self._read(recipe, model, X / shrink, y, dead_ends):
-                    mark = _fingerprint(estimator, X / shrink, y)
+                    mark = _fingerprint(estimator, X / shrink, y, recipe.layout.y == "flat")
                     clear = mark and not (estimator.unsure or estimator.unanswered)
                     estimator.unsure = guessed or estimator.unsure
                     if not clear:
@@ -127,7 +127,9 @@ class _Reading:
     def estimators(self, recipe: Recipe) -> list[tuple[float, Estimator]]:
         """The estimator and its loss on the probe; two of them if its two columns can be read in two ways."""
         survey, coefficients = self.survey, self.coefficients
-        recipe = self._settle_knobs(recipe).repeated(coefficients.expressions if coefficients else ())
+        recipe = self._settle_knobs(recipe)
+        if coefficients and recipe.can_repeat and (recipe.seems_one_step or self._takes_one_pass(recipe)):
+            recipe = recipe.repeated(coefficients.expressions)
         estimator = self._build(recipe)
         if np.isinf(self._loss(recipe, steps=1)):  # it reports progress every steps // 10 steps
             estimator.fewest_steps = 100
@@ -156,6 +158,16 @@ class _Reading:
         if other := recipe.recast("inverse_penalty", "penalty"):
             recipe = other if self._loss(other, penalty=1e-9) < self._loss(recipe, penalty=1e-9) else recipe
         return recipe
+
+    def _takes_one_pass(self, recipe: Recipe) -> bool:
+        """Whether, from zero and at a tiny rate, a call lowers the loss by as much as one step or one epoch."""
+        family, X, rate = self.survey.family, with_ones(self.survey.X), 1e-5
+        zero = np.zeros(X.shape[1])
+        drop = family.loss(zero, X, self.y) - self._loss(recipe, rate=rate)
+        multiple = drop / rate / np.sum(family.gradient(zero, X, self.y) ** 2)
+        return "theta" in recipe.roles.values() and bool(
+            np.isclose(multiple, [1, 2, len(X), 2 * len(X)], rtol=0.01).any()
+        )
 
     def _loss(self, recipe: Recipe, **knobs: float) -> float:
         family, X = self.survey.family, self.survey.X
@@ -188,11 +200,13 @@ class _Reading:
             penalty_is_plain=recipe.penalty_is_plain,
             optional_intercept=recipe.optional_intercept,
             exposes=frozenset(survey.state),
+            holds_out=vocabulary.mentions(survey.site.function.uses, "holds_out"),
+            rescales=vocabulary.mentions(survey.site.function.uses, "rescales"),
             is_class=survey.site.owner is not None,
         )
 
 
-def _fingerprint(estimator: Estimator, X: Array, y: Array) -> Any:
+def _fingerprint(estimator: Estimator, X: Array, y: Array, flat: bool) -> Any:
     """What tells this binding from others; None if it shows the marks of a wrong layout.
 
     In the right layout it matters which target goes with which row, and the last column counts.
@@ -207,6 +221,8 @@ def _fingerprint(estimator: Estimator, X: Array, y: Array) -> Any:
         return None
     size = np.abs(theta).max()
     if not size < 1e6 or np.abs(shifted - theta)[-1] <= 1e-6 * size:
+        return None
+    if not flat and len(theta) > 2 and np.ptp(theta[1:]) <= 1e-9 * size:  # code for one feature, broadcast
         return None
     last = [] if history is None else history.ravel()[-1:]
     return [f"{value:.5g}" for value in (*theta, *last)], len(estimator.queries)

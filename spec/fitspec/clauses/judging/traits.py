@@ -1,0 +1,54 @@
+"""What a few short fits show about a trainer. Each is worked out once."""
+
+import numpy as np
+
+from fitspec.errors import Inapplicable, Raised
+from fitspec.oracles.families import Array
+from fitspec.strategies.problems import probe
+from fitspec.targets.estimator import Estimator, Model
+
+
+def probe_of(estimator: Estimator, classes: int = 2) -> tuple[Array, Array]:
+    return probe(estimator.family, 48, estimator.shape.features(6), 0, classes)
+
+
+def sketch(estimator: Estimator, classes: int = 2) -> Model:
+    """A short, safe fit on the probe."""
+    if ("sketch", classes) not in estimator.memo:
+        X, y = probe_of(estimator, classes)
+        estimator.memo["sketch", classes] = estimator.fit(X, y, **estimator.gentle(X), penalty=0.0)
+    return estimator.memo["sketch", classes]
+
+
+def has_intercept(estimator: Estimator) -> bool:
+    return bool(abs(sketch(estimator).estimate[0]) > 1e-9)
+
+
+def is_single(estimator: Estimator) -> bool:
+    """Whether it computes in float32."""
+    if "single" not in estimator.memo:
+        model, where = sketch(estimator), estimator.coefficients
+        exposed = model.coefficients if where and not where.rescaled else None
+        kinds = [kind for kind in estimator.queries if kind != "label" and exposed is None]
+        values = [model.ask(kind, model.X) for kind in kinds] if exposed is None else [exposed]
+        estimator.memo["single"] = any(np.all(v == v.astype(np.float32)) and np.any(v) for v in values)
+    return estimator.memo["single"]
+
+
+def is_stochastic(estimator: Estimator) -> bool:
+    """Whether the order of the rows matters."""
+    if "stochastic" not in estimator.memo:
+        model = sketch(estimator)
+        turned = estimator.fit(model.X[::-1], model.y[::-1], **model.knobs)
+        apart = np.abs(turned.estimate - model.estimate).max() / np.abs(model.estimate).max()
+        estimator.memo["stochastic"] = bool(apart > (1e-4 if is_single(estimator) else 1e-7))
+    return estimator.memo["stochastic"]
+
+
+def require_multiclass(estimator: Estimator) -> None:
+    try:
+        columns = sketch(estimator, 3).estimate.shape[1:]
+    except Raised:
+        columns = ()
+    if columns != (3,):
+        raise Inapplicable("it is a binary classifier")
