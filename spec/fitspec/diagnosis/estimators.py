@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from fitspec.clauses import CLAUSES, Clause
-from fitspec.clauses.judging import reported, solvers, stepping, traits, trial
+from fitspec.clauses.judging import reported, stepping, traits, trial
 from fitspec.diagnosis.evidence import Evidence, Reading
 from fitspec.diagnosis.functions import MOST_NUMBERS, about_penalty, fresh_cases, signed_scalings
 from fitspec.faults.textbook import Book
@@ -86,7 +86,7 @@ def _training(estimator: Estimator, failed: Case, single_step: bool) -> Evidence
     """A few steps at a moderate rate, from wherever it starts."""
     family, count, l2 = _family(estimator, failed["y"]), estimator.fewest_steps, failed["l2"]
     where = estimator.coefficients
-    first = 0 if (where.has_intercept if where else solvers.has_intercept(estimator)) else 1
+    first = 0 if (where.has_intercept if where else traits.has_intercept(estimator)) else 1
 
     def ask(case: Case) -> Array:
         knobs = trial.common(estimator, case["X"]) | {"penalty": l2, "steps": case["steps"] * count}
@@ -133,7 +133,7 @@ def _solution(
     estimator: Estimator, clause: Clause, failed: Case, rng: np.random.Generator
 ) -> Evidence | None:
     """The fitted values of a closed form."""
-    ones, l2 = int(solvers.has_intercept(estimator)), failed["l2"]
+    ones, l2 = int(traits.has_intercept(estimator)), failed["l2"]
 
     def read(book: Book, case: Case) -> Array:
         design = np.insert(case["X"], 0, 1, axis=1)[:, 1 - ones :]

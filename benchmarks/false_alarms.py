@@ -1,0 +1,56 @@
+"""Checks every correct implementation in the tests on many seeds, and counts the verdicts.
+
+Usage: false_alarms.py [SEEDS]. The reference must also have no fragile clause.
+"""
+
+import os
+import re
+import sys
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+CORRECT = Path(__file__).parents[1] / "tests/field/correct"
+REFERENCE = "fitspec_reference"
+
+
+def targets() -> list[str]:
+    found = [REFERENCE]
+    for path in sorted(CORRECT.glob("*.py")):
+        classes = re.findall(r"^class (\w+(?:Regression|Logistic))", path.read_text("utf-8"), re.MULTILINE)
+        found += [f"{path}:{name}" for name in classes] or [str(path)]
+    return found
+
+
+def alarms(target: str, seeds: int) -> Counter[str]:
+    """The clauses that did not pass, with the number of seeds on which they did not."""
+    from fitspec.clauses import select
+    from fitspec.options import Options
+    from fitspec.runner import Session
+    from fitspec.targets.process import ProcessHost
+
+    clauses = [c for c in select() if not c.full and (c.level == "MUST" or target == REFERENCE)]
+    found: Counter[str] = Counter()
+    with closing(ProcessHost(target)) as host:
+        binder = Session(target, host, Options()).binder  # binding does not depend on the seed
+        for seed in range(seeds):
+            session = Session(target, host, replace(Options(), seed=seed))
+            session.binder = binder
+            results = session.report(clauses).results
+            assert any(result.status == "pass" for result in results), target
+            found.update(f"{r.status} {r.id}" for r in results if r.status not in ("pass", "absent"))
+    return found
+
+
+if __name__ == "__main__":
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    seeds, every = int(sys.argv[1]) if sys.argv[1:] else 100, targets()
+    with ProcessPoolExecutor() as pool:
+        total = 0
+        for target, found in zip(every, pool.map(alarms, every, [seeds] * len(every)), strict=True):
+            print(Path(target).name, dict(found) or "none", flush=True)
+            total += found.total()
+    print(f"{total} alarms from {len(every)} implementations on {seeds} seeds")
+    sys.exit(total > 0)
