@@ -115,12 +115,20 @@ def updates_together(estimator: Estimator) -> None:
         if convergence.study(estimator).objective.penalised:
             raise Inapplicable("its penalty cannot be turned off")
     knobs = dict(step.model.knobs) | {"rate": float(f"{0.1 / multiple / count:.1g}"), "penalty": 0.0}
-    move = estimator.fit(X, y, **knobs).theta - step.start
-    expected = move[[0, *twins]]
-    if twins[-1] == 0 and abs(move[0]) <= 1e-6 * np.abs(move).max():  # no intercept
-        expected[-1] = move[-1]
-    tolerance = stepping.slack(estimator) / 30 * (np.abs(move).max() + np.abs(step.start).max())
-    assert_within(move, expected, tolerance, "one step (intercept first)", X=X, y=y)
+    for steps in (1, 3):
+        move = estimator.fit(X, y, **knobs | {"steps": steps * count}).theta - step.start
+        expected = move[[0, *twins]]
+        if twins[-1] == 0 and abs(move[0]) <= 1e-6 * np.abs(move).max():  # no intercept
+            expected[-1] = move[-1]
+        tolerance = stepping.slack(estimator) / 30 * (np.abs(move).max() + np.abs(step.start).max())
+        assert_within(
+            move,
+            expected,
+            tolerance,
+            f"the change after {steps * count} steps (intercept first)".replace(" 1 steps", " one step"),
+            X=X,
+            y=y,
+        )
 
 
 @both("takes-every-step")
@@ -226,6 +234,7 @@ def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
         if ratio < 0.98:
             return
     if ratio >= 1 and (estimator.penalty_is_plain or ratio > 1.01):
+        assert on
         on.show()
         raise Violation(
             "the fit with the penalty on; expected smaller weights than without",

@@ -1,5 +1,6 @@
 """Least squares and polynomials in rational arithmetic, with no rounding until the end."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from itertools import product
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from fitspec.oracles.families import Array
 
-rational = np.frompyfunc(Fraction, 1, 1)
+rational: Callable[[Array], Array] = np.vectorize(Fraction, otypes=[object])
 
 
 def solve(X: Array, y: Array) -> Array:

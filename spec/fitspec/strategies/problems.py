@@ -30,8 +30,8 @@ def probe(family: Family, m: int, n: int, seed: int = 0, classes: int = 2) -> tu
     signal = X @ weights
     ranks = (signal / signal.std() + 1.2 * rng.normal(size=len(X))).argsort().argsort() / len(X)
     y = np.digitize(ranks, np.arange(1, classes) / (classes + 0.2))
-    order = rng.permutation(m)
-    return np.vstack([anchors, X])[order], np.array([*range(classes), *[0] * (n + 1), *y])[order]
+    shuffled = rng.permutation(m)
+    return np.vstack([anchors, X])[shuffled], np.array([*range(classes), *[0] * (n + 1), *y])[shuffled]
 
 
 def by_hand(family: Family, n: int = 1, classes: int = 2) -> tuple[Array, Array]:

@@ -51,6 +51,7 @@ class Estimator(Bound):
     exposes: frozenset[str] = frozenset()  # the names of a fitted model's attributes
     holds_out: bool = False  # its code speaks of setting rows aside for validation
     rescales: bool = False  # its code speaks of scaling
+    multiclass: bool = False  # its name promises more than two classes
     is_class: bool = True
     memo: dict[Any, Any] = field(default_factory=dict, repr=False)  # for findings that several clauses use
     current: "Model | None" = field(default=None, repr=False)
@@ -73,11 +74,11 @@ class Estimator(Bound):
         """The knobs of a short, stable fit."""
         return gentle(self.family, X, max(FEW_STEPS, self.fewest_steps))
 
-    def fit(self, X: Array, y: Array, seed: int = 0, **knobs: Any) -> "Model":
-        """Knobs that it does not have are ignored."""
+    def fit(self, X: Array, y: Array, **knobs: Any) -> "Model":
+        """Knobs that it does not have are ignored. `seed` is for the global random generators."""
         chosen = {name: value for name, value in knobs.items() if name in self.knobs}
         code = self.source(frozenset([*chosen, *["penalised"] * bool(knobs.get("penalty"))]))
-        return Model(self, X, y, code, chosen, seed)
+        return Model(self, X, y, code, chosen, knobs.get("seed", 0))
 
 
 def gentle(family: Family, X: Array, steps: int = 100) -> dict[str, Any]:
@@ -127,7 +128,8 @@ class Model:
     def coefficients(self) -> Array | None:
         """The parameters that it exposes, in the units of X."""
         where = self.estimator.coefficients
-        return where and self.two_class(where.read([numbers(value) for value in self._values], self.X))
+        values = [numbers(value) for value in self._values]
+        return self.two_class(where.read(values, self.X)) if where else None
 
     def two_class(self, table: Array) -> Array:
         """A vector where one score a row says everything; the table itself for three classes or more."""

@@ -26,8 +26,8 @@ def converge(estimator: Estimator, X: Array, y: Array, penalty: float = 0.0) -> 
         except (Violation, Undecided) as error:
             estimator.memo[key] = (error, estimator.last)
     if isinstance(estimator.memo[key], tuple):
-        error, estimator.last = estimator.memo[key]
-        raise error
+        problem, estimator.last = estimator.memo[key]
+        raise problem
     return estimator.memo[key]
 
 
@@ -51,7 +51,7 @@ def converged(estimator: Estimator, X: Array, y: Array, penalty: float = 0.0) ->
         fit = converge(estimator, X, y, penalty)
     except Stopped:
         raise
-    except (Violation, Undecided):
+    except (Violation, Undecided, Raised):
         return None
     return fit if fit.model and np.array_equal(fit.model.X, X) else None
 

@@ -136,5 +136,5 @@ def check(estimator: Estimator) -> None:
     step = wrong[0]
     step.model.show()
     expected = misses(convention, step, step.move)[1]
-    details = {"X": step.model.X, "y": step.model.y, "start": np.round(step.start, 6) + 0.0}
+    details: dict[str, Any] = {"X": step.model.X, "y": step.model.y, "start": np.round(step.start, 6) + 0.0}
     raise Violation("one step, divided by the rate (intercept first)", -step.move, -expected, **details)

@@ -15,7 +15,8 @@ from fitspec.targets.estimator import Estimator
 
 def name_objective(estimator: Estimator) -> None:
     """Sets the estimator's convention."""
-    objective, terms = convergence.study(estimator).objective, []
+    objective = convergence.study(estimator).objective
+    terms: list[str] = []
     with suppress(Violation, Undecided, Raised):
         objective, terms = _penalties(estimator)
     intercept = "" if objective.intercept == "free" else f"; the intercept is {objective.intercept}"

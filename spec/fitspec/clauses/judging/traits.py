@@ -49,6 +49,8 @@ def require_multiclass(estimator: Estimator) -> None:
     try:
         columns = sketch(estimator, 3).estimate.shape[1:]
     except Raised:
+        if estimator.multiclass and estimator.is_class:
+            raise
         columns = ()
     if columns != (3,):
         raise Inapplicable("it is a binary classifier")

@@ -137,6 +137,9 @@ class Trial:
             else [0.8 / L, 1 / (8 * L), 1 / (2 * len(self.X) * L)]
         )
         yield from ({"rate": rate, "steps": STEPS[0]} for rate in rates)
+        if self.multiple and self.fits[0].model is None:  # a guard against a rising loss may trip on rounding
+            yield from ({"rate": rates[0], "steps": STEPS[0] // share} for share in (2, 4, 8))
+            rates *= 4
         errors = [1.0, min(fit.error for fit in self.fits)]
         rate = min(rate for rate, fit in zip(rates, self.fits, strict=True) if fit.error == errors[1])
         for steps in STEPS[1:]:

@@ -142,8 +142,8 @@ class Binder:
         }.get(kind, kind if kind in OPERATIONS else f"{family.name}_{kind}")
         operation = site.name if site.name in OPERATIONS else likeliest
         if operation in OPERATIONS:
-            identity = site.identity(operation) | ({"name": name, "subject": name} if name else {})
-            self.bound.append(Bound(**identity, doubt=reason))
+            bound = Bound(**site.identity(operation), doubt=reason)
+            self.bound.append(replace(bound, name=name, subject=name) if name else bound)
         else:
             self.unchecked[site.name] = reason
 

@@ -145,7 +145,15 @@ class Survey:
                 e.startswith(piece.expression) or piece.expression.startswith(e)
                 for e in coefficients.expressions
             )
-            sized = piece.value.size in (1, self.X.shape[1]) and piece.value.dtype.kind == "f"
+            sized = (
+                piece.value.size in (1, self.X.shape[1], self.X.shape[1] + 1)
+                and piece.value.dtype.kind == "f"
+            )
+            used |= any(
+                np.array_equal(piece.value, other.value)
+                for other in self.pieces
+                if other.expression in coefficients.expressions
+            )
             if (
                 sized
                 and not used
@@ -159,7 +167,7 @@ class Survey:
         return None
 
     def history(self) -> str | None:
-        for piece in self.pieces:
+        for piece in sorted(self.pieces, key=lambda piece: piece.value.ndim == 0):
             named = vocabulary.is_a(piece.name, "history") and not vocabulary.is_a(piece.name, "not_history")
             if named and piece.value.squeeze().ndim <= 1:
                 return piece.expression

@@ -129,7 +129,7 @@ class Search:
         self, family: Family, readings: list[Roles], tier: int, matrix: bool, errors: list[str]
     ) -> Iterator[tuple[Layout, Function]]:
         """The bindings that run on the first probe and return something of the right size."""
-        for roles in readings[:6]:
+        for roles in readings[: 2 if tier > 1 else 6]:
             have = set(roles.values())
             ones = (
                 ["any", "first", "last", "own first", "own last"]
@@ -138,7 +138,7 @@ class Search:
             )
             seen: set[tuple[str, Shape]] = set()
             working, dead_ends = None, layouts.DeadEnds()
-            for layout in layouts.tier(tier, family, have, self.site.host.inventory.libraries, ones):
+            for layout in layouts.tier(tier, family, have, self.site.containers, ones):
                 other_container = (
                     working not in (None, layout.container) or (layout.container == "matrix") != matrix
                 )

@@ -80,7 +80,7 @@ def activation(site: Site, operation: str, claimed: bool) -> Function:
         truth = truth * (1 - truth)
     candidates = []
     for roles, container, (argument, around, note) in product(
-        _readings(site, ["z"], by_name=False), layouts.containers(site.host.inventory.libraries), forms
+        _readings(site, ["z"], by_name=False), site.containers, forms
     ):
         *setup, call = _source(site, roles, {"z": layouts.CONTAINERS[container].format(argument)})
         lines = [*layouts.imports(container), *setup, f"result = {around.format(call)}"]
@@ -103,9 +103,7 @@ def metric(site: Site, operation: str, claimed: bool) -> Function:
     if operation == "confusion_matrix":
         forms, claimed = [("", ""), (".T", "predicted labels in rows")], False
     candidates, problems = [], []
-    for roles, container, column in product(
-        readings[:1], layouts.containers(site.host.inventory.libraries), ("", "[:, None]", "[None, :]")
-    ):
+    for roles, container, column in product(readings[:1], site.containers, ("", "[:, None]", "[None, :]")):
         names = {"y": f"y_true{column}", "prediction": f"y_pred{column}"}
         *setup, call = _source(
             site, roles, {r: layouts.CONTAINERS[container].format(n) for r, n in names.items()}

@@ -38,11 +38,22 @@ def _returns_parameters(site: Site, kind: str | None) -> bool:
     if kind == "gradient":
         return "steps" in has or ("rate" in has and bool({*site.function.returns} & {*names}))
     if kind is None:  # whatever its name, only a trainer is told how many steps to take on data
-        return {"X", "y"} <= has and any(
-            vocabulary.has_role(p.name, "steps") for p in site.function.parameters
-        )
+        counts = any(vocabulary.has_role(p.name, "steps") for p in site.function.parameters)
+        return {"X", "y"} <= has and (counts or _is_last_hope(site))
     trains = not site.owner or vocabulary.says(site.function.name, "regression")
     return trains and {"X", "y"} <= has and ("theta" not in has or bool({"rate", "steps"} & has))
+
+
+def _is_last_hope(site: Site) -> bool:
+    """Whether it takes just X and y, in a regression class that has no `fit`."""
+    owner, required = site.owner, [p.name for p in site.function.parameters if p.required]
+    if (
+        not owner
+        or not vocabulary.says(owner.name, "regression")
+        or any(vocabulary.says(m, "fit") for m in owner.methods)
+    ):
+        return False
+    return len(required) == 2 and all(map(vocabulary.has_role, required, "Xy"))
 
 
 def _is_entry(site: Site) -> bool:
@@ -71,7 +82,8 @@ def bind(site: Site, kind: str | None) -> list[Bound]:
     operation = named.operation_of(site)
     if operation and (site.name == operation or kind not in ("trainer", "probability", *FORMULAS)):
         return [named.bind(site, operation)]
-    found, problems = [], []
+    found: list[Bound] = []
+    problems = []
     for attempt in _attempts(site, kind, found):
         try:
             found.append(attempt())
@@ -148,6 +160,8 @@ def _formula(site: Site, kind: str, claimed: bool) -> Bound:
 def _trainer(site: Site) -> Bound:
     estimator = trainers.Search(site, families_of(site, "trainer")).bind()
     owner = site.owner
+    if not site.chosen and vocabulary.kind(site.function.name) is None and site.function.name != "__init__":
+        estimator.unsure = f"its name does not say that it trains; if it does, say so with --bind {estimator.label}={site.name}"
     if owner and estimator.family is LOGISTIC and "probability" not in estimator.queries:
         certain = site.chosen or vocabulary.is_a(owner.name, "certain")
         refused = any(vocabulary.is_a(name, "probability") for name in owner.methods)

@@ -1,7 +1,8 @@
 """The ways in which code expects its arrays, each written as expressions in the specification's X, y and θ."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Set
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from itertools import product
 
 from fitspec.oracles.families import LINEAR, SOFTMAX, Array, Family
@@ -25,16 +26,17 @@ _LABELS = {
 }
 
 
-def containers(libraries: Collection[str]) -> list[str]:
-    """A library's arrays are offered only to code that imports it."""
-    theirs = [name for name in CONTAINERS if name.removesuffix("64") in libraries]
-    return [
-        "array",
-        *(name for name in theirs if name != "pandas"),
-        "list",
-        "matrix",
-        *{"pandas"} & {*theirs},
-    ]
+def containers(libraries: Collection[str], uses: Set[str]) -> list[str]:
+    """The kinds of array that code may expect, going by what it imports and the names that it mentions."""
+    offered = {
+        "array": True,
+        **{name: name.removesuffix("64") in libraries for name in ("torch", "torch64", "jax")},
+        "list": not uses & {"shape", "T"} or bool(uses & {"array", "asarray", "append", "insert"}),
+        "matrix": "numpy" in libraries and not {"torch", "jax"} & {*libraries},
+        "pandas": "pandas" in libraries
+        or bool(uses & {"iloc", "to_numpy", "values"} and find_spec("pandas")),
+    }
+    return [name for name in offered if offered[name]]
 
 
 def imports(container: str) -> list[str]:
@@ -122,7 +124,7 @@ class DeadEnds:
 
 
 def tier(
-    number: int, family: Family, roles: Collection[str], libraries: Collection[str], ones: list[str]
+    number: int, family: Family, roles: Collection[str], kinds: list[str], ones: list[str]
 ) -> Iterator[Layout]:
     """Tier 0 takes any number of features, tiers 1 to 3 exactly that many, and tier 4 one sample at a time.
 
@@ -143,7 +145,7 @@ def tier(
             number == 1 and takes_theta and (apart or "any" in ones)
         )
         places, ys = lone + [place for place in places if place[0] != "any"], ys[:2]
-    for container, x, (place, theta), y in product(containers(libraries), xs, places, ys):
+    for container, x, (place, theta), y in product(kinds, xs, places, ys):
         if x == "columns" and y in ("column", "one-hot") and family is not SOFTMAX:
             continue
         flat = (takes_y and y == "flat") or (takes_theta and theta == "flat")

@@ -51,7 +51,7 @@ def bind(site: Site, operation: str) -> Function:
             read=_as_returned if operation in _STRUCTURED else lambda result, variables: numbers(result),
         )
 
-    candidates = [candidate(name) for name in layouts.containers(site.host.inventory.libraries)]
+    candidates = [candidate(name) for name in site.containers]
     if spec.parameters == ("z",):  # `math.exp` takes one number at a time
         each = candidates[0].code.replace("result = ", "result = [") + " for z in z.tolist()]"
         candidates.append(replace(candidates[0], code=each))

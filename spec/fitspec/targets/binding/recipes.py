@@ -77,6 +77,13 @@ class Recipe:
         )
 
     @property
+    def is_plain(self) -> bool:
+        """Whether this is how anyone would try to call it first."""
+        layout = self.layout
+        usual = (layout.x, layout.container) == ("rows", "array") and layout.y in ("flat", "column")
+        return usual and not (self.site.owner and layout.ones in ("first", "last"))
+
+    @property
     def optional_intercept(self) -> bool:
         options = (slot.parameter for slot in self.site.slots if slot not in self.roles)
         return any(vocabulary.is_a(option.name, "intercept_option") for option in options)

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice, permutations, product
 from typing import Any, NamedTuple
 
-from fitspec.targets.binding import vocabulary
+from fitspec.targets.binding import layouts, vocabulary
 from fitspec.targets.host import Class, Function, Host, Parameter
 
 
@@ -48,6 +48,12 @@ class Site:
         arguments = () if self.function.name == "__init__" else self.function.parameters
         places = {"argument": arguments, "constructor": constructor, "attribute": self.attributes}
         return [Slot(place, parameter) for place, parameters in places.items() for parameter in parameters]
+
+    @cached_property
+    def containers(self) -> list[str]:
+        constructor = self.owner and self.owner.methods.get("__init__")
+        uses = self.function.uses | (constructor.uses if constructor else frozenset())
+        return layouts.containers(self.host.inventory.libraries, uses)
 
     def identity(self, operation: str) -> dict[str, Any]:
         """What any operation bound here says of itself."""

@@ -59,7 +59,10 @@ class Search:
                 for estimator in self._read(recipe, model, X / shrink, y, dead_ends):
                     mark = _fingerprint(estimator, X / shrink, y, recipe.layout.y == "flat")
                     clear = mark and not (estimator.unsure or estimator.unanswered)
-                    estimator.unsure = guessed or estimator.unsure
+                    odd = (
+                        not mark and (tier or not recipe.is_plain) and "no way to call it gave a sensible fit"
+                    )
+                    estimator.unsure = guessed or estimator.unsure or odd or None
                     if not clear:
                         doubtful.append((mark is None, estimator))
                     elif mark not in seen:
@@ -76,7 +79,7 @@ class Search:
         takes_theta = "theta" in have
         given, own = ["first", "last"], ["own first", "own last"][: 1 + takes_theta]
         ones = own + given if self.site.owner and not takes_theta else given + own
-        for layout in layouts.tier(tier, family, have, self.site.host.inventory.libraries, ones):
+        for layout in layouts.tier(tier, family, have, self.site.containers, ones):
             for helpers in Recipe.helper_choices(self.site, roles):
                 yield Recipe(self.site, roles, layout, family is SOFTMAX and takes_theta, helpers)
 
@@ -140,13 +143,14 @@ class _Reading:
         return [(loss, estimator) for estimator in estimators]
 
     def _settle_knobs(self, recipe: Recipe) -> Recipe:
-        # `alpha` is a penalty if next to none of it gives a fit that next to no rate could.
+        # At next to no rate, a fit ignores its targets. If it does not, `alpha` is the penalty.
         if other := recipe.recast("rate", "penalty"):
-            idle = self.survey.family.loss(np.zeros(1), np.ones((len(self.y), 1)), self.y)
-            tiny = self._loss(recipe, rate=1e-9, steps=100)
+            estimator, X = self._build(recipe), self.survey.X
+            knobs = self._knobs(rate=1e-12)
+            fits = [estimator.fit(X, y, **knobs).estimate for y in (self.y, np.roll(self.y, 1), self.y)]
             recipe = (
                 other
-                if tiny < 0.95 * idle and tiny <= self._loss(recipe, steps=100) + 1e-6 * idle
+                if np.abs(fits[0] - fits[1]).max() > 1e-4 + np.abs(fits[0] - fits[2]).max() * 10
                 else recipe
             )
         # The strength may count only once another option is on.
@@ -169,14 +173,13 @@ class _Reading:
             np.isclose(multiple, [1, 2, len(X), 2 * len(X)], rtol=0.01).any()
         )
 
+    def _knobs(self, **knobs: float) -> dict[str, Any]:
+        return gentle(self.survey.family, self.survey.X, self.survey.variables.get("steps", 1)) | knobs
+
     def _loss(self, recipe: Recipe, **knobs: float) -> float:
         family, X = self.survey.family, self.survey.X
         try:
-            theta = (
-                self._build(recipe)
-                .fit(X, self.y, **gentle(family, X, self.survey.variables.get("steps", 1)) | knobs)
-                .estimate
-            )
+            theta = self._build(recipe).fit(X, self.y, **self._knobs(**knobs)).estimate
         except Raised:
             return np.inf
         return float(np.nan_to_num(family.loss(theta, with_ones(X), self.y), nan=1e300))
@@ -187,7 +190,7 @@ class _Reading:
             **survey.site.identity("LinearRegression" if survey.family is LINEAR else "LogisticRegression"),
             code=recipe.source(frozenset({"rate", "steps"} & set(recipe.knobs))),
             shape=Shape(True, recipe.layout.shape.width),
-            unsure=self.coefficients and survey.loose_end(self.coefficients),
+            unsure=survey.loose_end(self.coefficients) if self.coefficients else None,
             family=survey.family,
             source=recipe.source,
             knobs=recipe.knobs,
@@ -202,6 +205,7 @@ class _Reading:
             exposes=frozenset(survey.state),
             holds_out=vocabulary.mentions(survey.site.function.uses, "holds_out"),
             rescales=vocabulary.mentions(survey.site.function.uses, "rescales"),
+            multiclass=any(vocabulary.family(name) == "softmax" for name in survey.site.name.split(".")),
             is_class=survey.site.owner is not None,
         )
 
@@ -224,5 +228,5 @@ def _fingerprint(estimator: Estimator, X: Array, y: Array, flat: bool) -> Any:
         return None
     if not flat and len(theta) > 2 and np.ptp(theta[1:]) <= 1e-9 * size:  # code for one feature, broadcast
         return None
-    last = [] if history is None else history.ravel()[-1:]
+    last = history.ravel()[-1:] if history is not None else ()
     return [f"{value:.5g}" for value in (*theta, *last)], len(estimator.queries)

@@ -25,8 +25,8 @@ def _pattern(section: str, key: str, whole: bool) -> re.Pattern[str]:
 @cache
 def has_role(name: str, role: str) -> bool:
     full = snake(name)
-    bare = "_".join(word for word in full.split("_") if word not in _FILLER)
-    return any(_pattern("roles", role, True).match(text) for text in (full, bare))
+    bare = "_".join(word for word in full.split("_") if word not in _FILLER) or full.rpartition("_")[2]
+    return bool(_pattern("roles", role, True).match(full) or _pattern("roles", role, True).match(bare))
 
 
 def roles(name: str, among: Iterable[str]) -> list[str]:
