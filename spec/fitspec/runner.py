@@ -58,7 +58,7 @@ class Session:
         return binder
 
     def _settle(self, first: Bound) -> Bound:
-        """Correct code gives wrong numbers in the wrong layout, so a trainer that fails gets to try its others."""
+        """Correct code gives wrong numbers in the wrong layout, so a failing trainer tries its others."""
         if not isinstance(first, Estimator) or first.doubt:
             return first
 

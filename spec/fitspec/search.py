@@ -37,7 +37,7 @@ def attempt(clause: Clause, bound: Bound, case: Case) -> Failure | str | None:
 def search(
     clause: Clause, bound: Bound, random_seed: int, effort: int = 1, shrink: bool = True
 ) -> Failure | str | None:
-    """The first failure, or a remark if the clause holds. Raises `Inapplicable`, `Undecided` or `Unwritten`."""
+    """The first failure, or the clause's remark. Raises `Inapplicable`, `Undecided` or `Unwritten`."""
     outcome = None
     for stage in clause.inputs(bound, random_seed):
         if isinstance(stage, Listed):

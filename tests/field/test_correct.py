@@ -16,6 +16,7 @@ CLASSES = [
         r"^class (\w+(?:Regression|Logistic))", path.read_text(encoding="utf-8"), re.MULTILINE
     )
 ]
+SQUARES = "minimises half mean squared error"
 CONVENTIONS = {
     "column_vectors.py": "mean squared error",
     "two_features.py": "summed cross-entropy",
@@ -24,7 +25,7 @@ CONVENTIONS = {
     "softmax_functions.py": "mean cross-entropy + L2 penalty λ·Σθ²",
     "evaluation.py": "a percentage",
     "linear_classes.py:ThroughOriginRegression": "minimises half mean squared error; the intercept is absent",
-    "linear_classes.py:RidgeRegression": "minimises half mean squared error + L2, strength 1/m; the intercept is penalised",
+    "linear_classes.py:RidgeRegression": f"{SQUARES} + L2, strength 1/m; the intercept is penalised",
     "linear_classes.py:LassoRegression": "minimises half mean squared error + L1, strength 0.5/m",
     "logistic_classes.py:MinimisedLogistic": "minimises mean cross-entropy + L2, strength 0.5/m",
     "logistic_classes.py:SignedLogistic": "minimises mean cross-entropy",

@@ -1,6 +1,10 @@
 """Where the evidence cannot tell, the verdict is undecided and says what would settle it."""
 
+import numpy as np
 import pytest
+import sklearn.metrics
+
+import fitspec
 
 COLUMNS = "column_vectors.py"
 
@@ -62,3 +66,31 @@ def test_another_kind_of_model_is_left_alone(check_changed):
 def test_an_option_that_names_nothing_is_refused(check_changed, options, cause):
     with pytest.raises(ValueError, match=cause):
         check_changed(COLUMNS, **options)
+
+
+def macro_precision(y_true, y_pred):
+    return np.mean([np.mean(y_true[y_pred == label] == label) for label in (0, 1)])
+
+
+def binary_counts(y_true, y_pred):
+    return [[np.sum((y_true == t) & (y_pred == p)) for t in (1, 0)] for p in (1, 0)]
+
+
+def root_cost(theta, X, y):
+    return np.sqrt(np.mean((X @ theta - y) ** 2))
+
+
+@pytest.mark.parametrize(
+    ("name", "function"),
+    [("precision", macro_precision), ("confusion_matrix", binary_counts), ("cost", root_cost)],
+)
+def test_a_relative_with_the_same_name_is_listed_and_not_failed(name, function):
+    report = fitspec.check({name: function})
+    assert (report.verdict, list(report.unchecked)) == ("undecided", [name])
+
+
+def test_a_report_is_read_as_text_and_an_unknown_layout_is_undecided():
+    assert fitspec.check(sklearn.metrics.classification_report).verdict == "conforms"
+    assert "layout" in reasons(
+        fitspec.check({"classification_report": lambda y_true, y_pred: {"precision": [1]}})
+    )

@@ -89,7 +89,7 @@ def labels_follow_scores(estimator: Estimator, X: Array, y: Array) -> None:
 
 @both(STEP)
 def steps_along_gradient(estimator: Estimator) -> None:
-    r"""A step along the gradient is the rate times the gradient of a mean or summed loss, for every m and every parameter.
+    r"""A step is the rate times the gradient of a mean or summed loss, for every m and parameter.
 
     $$\theta_1 - \theta_0 = -\alpha c \nabla J(\theta_0), \quad c \in \{1, 2, m, 2m\}$$
 
@@ -102,7 +102,7 @@ def steps_along_gradient(estimator: Estimator) -> None:
 def updates_together(estimator: Estimator) -> None:
     """Identical columns get identical updates, and a column of ones gets the intercept's.
 
-    If one parameter is changed before the next one's gradient is computed, the later one sees a smaller error.
+    If one parameter moves before the next one's gradient is computed, the later one sees a smaller error.
     """
     multiple = stepping.multiple(estimator, 3)
     if not multiple:
@@ -191,11 +191,12 @@ def keeps_its_digits(estimator: Estimator, X: Array, y: Array) -> None:
 
 @both(OPTIMUM, fits, follows=(STEP, "its-digits", "every-row", "every-step", ALONE))
 def reaches_optimum(estimator: Estimator, X: Array, y: Array) -> str | None:
-    r"""Given a safe rate and enough steps, the fit is the minimum of the loss, with or without a recognised penalty.
+    r"""Given a safe rate and enough steps, the fit minimises the loss, or the loss plus a penalty.
 
-    $$\nabla J(\theta) + \lambda_2 \theta + \lambda_1 \mathrm{sign}(\theta) = 0, \quad \lambda_1, \lambda_2 \ge 0$$
+    $$\nabla J(\theta) + \lambda_2 \theta + \lambda_1 \mathrm{sign}(\theta) = 0$$
 
-    Stopping short at the default settings is not a fault. Heading anywhere else is.
+    Stopping short at the default settings is not a fault. Heading anywhere else is, and so is a
+    negative strength.
     """
     convergence.converge(estimator, X, y)
     if estimator.note:
@@ -257,7 +258,7 @@ def _losses(family: Family) -> Inputs:
 
 @both("reports-its-loss", _losses)
 def reports_its_loss(estimator: Estimator, X: Array, y: Array, penalty: float) -> None:
-    """The last loss that it records is the loss of its model, with the penalty that it minimises or with none.
+    """The last loss that it records is its model's, with the penalty that it minimises or with none.
 
     The curve of losses is how people judge training, and nothing in the fit itself depends on it.
     """
@@ -301,13 +302,15 @@ def keeps_its_labels(estimator: Estimator, X: Array, y: Array) -> None:
     if "classes_" not in estimator.exposes:
         raise Inapplicable("it has no classes_")
     answers.kinds(estimator, "label")
-    knobs = estimator.gentle(X) | {"steps": 300} | {"penalty": 0.0}
-    expected = 4 * estimator.fit(X, y, **knobs).ask("label", X) + 3
     try:
-        model = estimator.fit(X, 4 * y + 3, **knobs)
+        model = estimator.fit(X, 4 * y + 3, **estimator.gentle(X) | {"steps": 300, "penalty": 0.0})
+        scores = with_ones(X) @ model.theta
     except Raised:
         raise Inapplicable("it accepts only the labels 0 and 1") from None
-    assert_within(model.ask("label", X), expected, 0, "the labels predicted for X", y=4 * y + 3)
+    if scores.ndim > 1 or not np.all(np.abs(scores) < 10):
+        raise Inapplicable("it takes the labels as numbers")
+    close = np.where(np.abs(scores) <= answers.margin(model, X), np.inf, 0)
+    assert_within(model.ask("label", X), np.where(scores > 0, 7, 3), close, "the labels for X", y=4 * y + 3)
 
 
 @should("logistic.fit.saturates", "LogisticRegression", fits(LOGISTIC), follows=(ALONE, "follow-scores"))

@@ -1,5 +1,6 @@
 """Metrics: accuracy, squared error, the confusion matrix and the classification report."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,6 +15,7 @@ from fitspec.strategies import listed, samples
 from fitspec.targets.bound import Function, numbers
 
 RATIO = 16 * bounds.SINGLE
+_COLUMNS = ("precision", "recall", "f1", "support")
 NOTHING_FOUND = listed(
     {"y_true": np.array([1, 0]), "y_pred": np.array([0, 0])},
     {"y_true": np.array([0, 0]), "y_pred": np.array([0, 1])},
@@ -100,15 +102,39 @@ def score_survives_nothing_to_count(score: Function, y_true: Array, y_pred: Arra
     _check_score(score, y_true, y_pred)
 
 
-def _check_report(report: Any, expected: Mapping[str, Any]) -> None:
+def _key(name: object) -> str:
+    """`F1`, `f1_score` and `f1-score` are one key, and so are `macro` and `macro avg`."""
+    return re.sub(r"[\W_]*(score|avg|average)$", "", str(name).lower())
+
+
+def _read(report: Any) -> tuple[dict[str, dict[str, Any]], float]:
+    """The rows of a dictionary, or of a table in text, and how far rounding may have moved their numbers."""
     if isinstance(report, str):
-        raise Undecided("the report is text; make it return a dictionary, as with --set output_dict=True")
-    rows = {str(key): row for key, row in report.items()} if isinstance(report, dict) else {}
+        lines = re.findall(r"(?m)^ *(\S.*?) +(\d\.\d\d+) +(\d\.\d\d+) +(\d\.\d\d+) +([\d.]+) *$", report)
+        return {
+            _key(name): dict(zip(_COLUMNS, map(float, row), strict=True)) for name, *row in lines
+        }, 0.005 + RATIO
+    rows = report.items() if isinstance(report, dict) else ()
+    return {
+        _key(name): {_key(k): v for k, v in row.items()} for name, row in rows if isinstance(row, dict)
+    }, RATIO
+
+
+def _check_report(report: Any, expected: Mapping[str, Any]) -> None:
+    rows, tolerance = _read(report)
+    if not any(_key(name) in rows for name in expected) or not all(
+        set(_COLUMNS[:3]) <= set(row) for row in rows.values()
+    ):
+        raise Undecided(
+            f"the report's layout is not understood; return a dictionary with the rows {list(expected)}"
+        )
     for name, row in expected.items():
+        if _key(name) not in rows:
+            raise Violation(f"the report has no row for {name}", report, expected)
         for column, value in row.items():
-            if not isinstance(rows.get(name), dict) or column not in rows[name]:
-                raise Violation(f"the report has no [{name!r}][{column!r}]", report, expected)
-            assert_within(numbers(rows[name][column]), value, RATIO, f"{column} of {name}")
+            if (got := rows[_key(name)].get(_key(column))) is None:
+                raise Undecided(f"the report's row for {name} has no {column}")
+            assert_within(numbers(got), value, tolerance, f"{column} of {name}")
 
 
 def _by_class(y_true: Array, y_pred: Array) -> dict[str, dict[str, float]]:
@@ -139,7 +165,7 @@ def report_averages_the_classes(report: Function, y_true: Array, y_pred: Array) 
     }
     got = report(y_true, y_pred)
     _check_report(got, expected)
-    if "accuracy" in got:
+    if isinstance(got, dict) and "accuracy" in got:
         assert_within(numbers(got["accuracy"]), np.mean(y_true == y_pred), RATIO, "accuracy")
 
 

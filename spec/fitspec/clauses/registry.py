@@ -77,7 +77,7 @@ should = partial(_register, "SHOULD")
 
 
 def select(patterns: Iterable[str] = ()) -> list[Clause]:
-    """The clauses that match any id, prefix or glob pattern, by chapter; all of them if there is no pattern."""
+    """The clauses that match any id, prefix or glob pattern, by chapter. With no pattern, all."""
     chosen: set[str] = set()
     for pattern in patterns:
         matches = [id for id in CLAUSES if id.startswith(pattern) or fnmatchcase(id, pattern)]

@@ -98,19 +98,25 @@ class Model:
         kept = [*(estimator.coefficients.expressions if estimator.coefficients else ())]
         self.call = Call(code, {"X": X, "y": y, **knobs} | inverted)
         self._code = f"{self.call.code}\nresult = [{', '.join(kept)}]"
-        self._values = self._fit()
+        self._fit()
 
-    def _fit(self) -> list[Any]:
+    def _fit(self) -> None:
+        """Code with a generator of its own gives another result each time, so nothing is kept."""
+        for name in ("coefficients", "estimate"):
+            vars(self).pop(name, None)
         self.estimator.current = None
-        values = self.estimator.run(self._code, self.call.variables, self.seed)
+        self._values = self.estimator.run(self._code, self.call.variables, self.seed)
         self.estimator.current = self
-        return values
+
+    def held(self) -> "Model":
+        """Itself, made the model that the target holds."""
+        if self.estimator.current is not self:
+            self._fit()
+        return self
 
     def evaluate(self, code: str, **variables: Any) -> Any:
         """Run code beside the fitted model."""
-        estimator = self.estimator
-        if estimator.current is not self:
-            self._fit()
+        estimator = self.held().estimator
         try:
             return estimator.run(code, variables, self.seed)
         finally:

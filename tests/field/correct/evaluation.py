@@ -22,3 +22,12 @@ def precision_and_recall(y_pred, y_true):
 
 def build_poly(x, degree):
     return np.column_stack([x**power for power in range(degree + 1)])
+
+
+class KFold:
+    def __init__(self, n_splits=3):
+        self.n_splits = n_splits
+
+    def split(self, X):
+        rows = np.arange(len(X))
+        return [(rows[rows % self.n_splits != k], rows[k :: self.n_splits]) for k in range(self.n_splits)]

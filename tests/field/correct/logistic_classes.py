@@ -143,3 +143,19 @@ class OneVsRestLogistic:
 
     def predict(self, X):
         return self.predict_proba(X).argmax(axis=1)
+
+
+class UnseededLogistic:
+    """Its start comes from a generator that nobody can seed, so no two fits are the same."""
+
+    def fit(self, X, y, lr=0.1, epochs=100):
+        self.classes_ = np.unique(y)
+        self.w = np.random.default_rng().normal(size=X.shape[1] + 1)
+        for _ in range(epochs):
+            self.w -= lr * ones(X).T @ (self.predict_proba(X) - (y == self.classes_[1])) / len(y)
+
+    def predict_proba(self, X):
+        return squash(ones(X) @ self.w)
+
+    def predict(self, X):
+        return self.classes_[(self.predict_proba(X) >= 0.5).astype(int)]

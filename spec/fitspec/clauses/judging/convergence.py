@@ -62,4 +62,4 @@ def trained(estimator: Estimator, X: Array, y: Array) -> Model:
     model = (fit and fit.model) or estimator.fit(X, y, **estimator.gentle(X) | {"steps": 100})
     if not np.all(np.abs(model.estimate) < 1e6):
         raise Inapplicable("its fit diverges")
-    return model
+    return model.held()

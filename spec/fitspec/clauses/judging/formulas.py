@@ -111,7 +111,7 @@ def check_own_loss(gradient: Function, theta: Array, X: Array, y: Array) -> None
     X, y = (np.repeat(X, 2, axis=0), np.repeat(y, 2)) if len(X) < loss.shape.fewest_rows else (X, y)
     l2 = 0.5 if loss.penalty and gradient.penalty else 0.0
     natural = differences.natural_steps(theta, X)
-    # Differences of a quadratic are exact at any step. Otherwise they err by h²/6 times a third derivative below 1.
+    # Differences of a quadratic are exact. Others err by h²/6 times a third derivative, which is below 1.
     h = max(1.0, float(np.abs(X @ theta - y).max())) if family is LINEAR else 1 / 32
     steps = natural * 2.0 ** np.ceil(np.log2(h))
     slope = differences.central(lambda point: loss(point, X, y, l2=l2).ravel()[0], theta, steps)

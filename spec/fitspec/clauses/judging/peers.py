@@ -1,4 +1,4 @@
-"""scikit-learn's answers. It is a peer and not the truth, so it is asked only about well-conditioned problems."""
+"""scikit-learn's answers. It is a peer and not the truth, so it is asked only about easy problems."""
 
 import numpy as np
 

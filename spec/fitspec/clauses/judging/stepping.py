@@ -23,7 +23,7 @@ class Step:
 
 
 def data(family: Family, m: int, n: int, other: bool = False) -> tuple[Array, Array]:
-    """Small whole numbers with no zero in the gradient. The `other` set shares only its shape with the first."""
+    """Small whole numbers with no zero in the gradient. The `other` set shares only its shape."""
     X = (np.arange(m)[:, None] + np.arange(n)) ** np.resize([1, 1, 2], n) % np.resize([4, 3, 5], n) + 0.0
     X[0] = 0
     y = np.resize([1.0, 3, 4, 2], m) if family is LINEAR else (np.arange(m) % 8 > 0).astype(int)

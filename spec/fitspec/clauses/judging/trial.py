@@ -134,7 +134,7 @@ class Trial:
         rates = (
             [1.5 / (self.multiple * L)]
             if self.multiple
-            else [0.8 / L, 1 / (8 * L), 1 / (2 * len(self.X) * L)]
+            else [0.8 / L, 0.8 / L / 8, 1 / (2 * len(self.X) * L)]
         )
         yield from ({"rate": rate, "steps": STEPS[0]} for rate in rates)
         if self.multiple and self.fits[0].model is None:  # a guard against a rising loss may trip on rounding
@@ -167,7 +167,7 @@ class Trial:
         return len(losses) == 2 and 1 < losses[0] <= losses[1] and not self._settled()
 
     def _scales_with_rate(self) -> bool:
-        """Hundreds of steps at two rates went far, and ended in proportion to the rates: never at an optimum."""
+        """Hundreds of steps at two rates went far, yet ended in proportion to the rates."""
         models = [fit.model for fit in self.fits[:2] if fit.model and fit.steps == STEPS[0]]
         if len(models) < 2 or not self.has_rate:
             return False
@@ -187,7 +187,8 @@ class Trial:
             return best
         # A stopping rule of its own ends descent near the optimum, at a point that varies with the rate.
         halted = self.multiple and not settled and self.fits[-1].error <= NOISY
-        if best.model and not (self.penalty_on or condemned) and (halted or self._on_path(best.model)):
+        early = best.model and not (self.penalty_on or condemned) and (halted or self._on_path(best.model))
+        if early and not (best.error > FAR and self.has_rate and self.has_steps):
             return replace(best, objective=replace(best.objective, l1=0.0, l2=0.0))
         if (
             not self.has_rate and best.loss > 1e3 and len(self.X) > 12
@@ -199,7 +200,7 @@ class Trial:
             raise Raised(best.problem)
         if self.estimator.holds_out and best.error < FAR:
             raise Undecided("it seems to hold rows out for validation; turn that off with --set")
-        if condemned or self._is_wrong(best, settled):
+        if condemned or (not early and self._is_wrong(best, settled)):
             raise self._violation(last)
         remedy = "a constant rate and a step count to set, or a longer --timeout, would decide it"
         raise Undecided(f"it ends {best.error:.1%} from the optimum without settling; {remedy}")
@@ -228,7 +229,7 @@ class Trial:
             return False
         raw = np.abs(halved - scores).max() > 1e-4 * np.abs(scores).max()
         distance = descent.distance_from_paths(estimator.family, model.theta, X, y, raw)
-        return distance <= (0.25 if is_stochastic(estimator) else 0.05)
+        return distance <= (0.15 if is_stochastic(estimator) else 0.05)
 
     def _violation(self, fit: Fit) -> Violation:
         assert fit.model

@@ -9,11 +9,11 @@ from fitspec.operations import ESTIMATORS, OPERATIONS
 from fitspec.options import Options
 from fitspec.oracles.families import LINEAR
 from fitspec.targets.binding import kinds, vocabulary
-from fitspec.targets.binding.sites import Site, Unbound
+from fitspec.targets.binding.sites import Site, Unbound, Unrelated
 from fitspec.targets.bound import Bound
 from fitspec.targets.host import Class, Function, Host, Parameter
 
-UNWRITTEN = "it is not written yet"
+UNWRITTEN = Unrelated("it is not written yet")
 
 
 class Binder:
@@ -65,7 +65,7 @@ class Binder:
                     self.host, method, owner, settings, extra, chosen.get(f"{name}.{method.name}", whole)
                 )
 
-    def _bind(self, site: Site) -> str | None:
+    def _bind(self, site: Site) -> Unbound | None:
         """Binds what it can, or returns the reason why nothing could be."""
         if site.function.stub:
             return UNWRITTEN
@@ -74,16 +74,16 @@ class Binder:
         except Unwritten:
             return UNWRITTEN
         except Unbound as error:
-            return str(error)
+            return error
         except Undecided as error:
             self._doubt(site, str(error))
             return None
         self.bound += [replace(bound, doubt=site.borrowing) if site.borrowing else bound for bound in found]
         return None
 
-    def _account_for(self, site: Site, reason: str) -> None:
-        name, owner = site.function.name, site.owner
-        if reason != UNWRITTEN and (site.chosen or self._is_missed(site)):
+    def _account_for(self, site: Site, obstacle: Unbound) -> None:
+        name, owner, reason = site.function.name, site.owner, str(obstacle)
+        if not isinstance(obstacle, Unrelated) and (site.chosen or self._is_missed(site)):
             way_out = "" if "--set" in reason else "; a few lines under the specification's names can call it"
             self._doubt(site, site.borrowing or f"it could not be run: {reason}{way_out}")
         elif owner and not self._has(owner):
@@ -97,7 +97,7 @@ class Binder:
         return any(b.name.startswith(f"{owner.name}.") and b.operation in operations for b in self.bound)
 
     def _is_missed(self, site: Site) -> bool:
-        """Whether it is plainly an operation and nothing else has exercised it, which leaves the verdict open."""
+        """Whether it is plainly an operation that nothing has exercised, which leaves the verdict open."""
         function, owner, kind = site.function, site.owner, kinds.kind_of(site)
         if kind not in ("trainer", "loss", "gradient") or any(function.name in b.uses for b in self.bound):
             return False
@@ -117,7 +117,7 @@ class Binder:
         takes_data = {"X", "y"} <= roles or "table" in roles or bool(site.borrowing)
         vague = vocabulary.says(function.name, "vague") or vocabulary.kind(function.name) in ("perhaps", None)
         return takes_data and not (
-            vague and (fits or not vocabulary.family(function.name) and kind != "trainer")
+            vague and (fits or (not vocabulary.family(function.name) and kind != "trainer"))
         )
 
     def _account_for_lost(self, name: str, why: str) -> None:

@@ -79,7 +79,7 @@ class Search:
             for layout, function in self._candidates(family, readings, tier, matrix, errors):
                 try:
                     distance, function = recognition.recognise(self.site, function, family, probes)
-                    # With y as a row or a column, one of its sides is 1, so a wrong divisor can pass for a sum.
+                    # A row or a column has a side of 1, so a wrong divisor can pass for a sum.
                     if distance <= recognition.MATCH and (
                         layout.y not in ("row", "column") or not function.convention.summed
                     ):

@@ -6,8 +6,8 @@ from functools import partial
 
 from fitspec.operations import ESTIMATORS, OPERATIONS
 from fitspec.oracles.families import FAMILIES, LINEAR, LOGISTIC, SOFTMAX, Family
-from fitspec.targets.binding import context, formulas, helpers, named, trainers, vocabulary
-from fitspec.targets.binding.sites import Site, Unbound
+from fitspec.targets.binding import context, formulas, helpers, metrics, named, trainers, vocabulary
+from fitspec.targets.binding.sites import Site, Unbound, Unrelated
 from fitspec.targets.bound import Bound
 from fitspec.targets.host import Parameter
 
@@ -23,6 +23,8 @@ def kind_of(site: Site) -> str | None:
     if operation:
         ending = operation.partition("_")[2] if operation.startswith((*FAMILIES, "least")) else ""
         return _KINDS.get(ending, ending or operation)
+    if site.owner and function.name == "split" and vocabulary.kind(site.owner.name) == "kfold":
+        return "kfold"
     kind = "trainer" if function.name == "__init__" else vocabulary.kind(function.name)
     if kind in ("gradient", "perhaps", None) and _returns_parameters(site, kind):
         kind = "trainer"
@@ -81,7 +83,10 @@ def bind(site: Site, kind: str | None) -> list[Bound]:
     """Raises `Unbound` with the first obstacle if it is no operation at all."""
     operation = named.operation_of(site)
     if operation and (site.name == operation or kind not in ("trainer", "probability", *FORMULAS)):
-        return [named.bind(site, operation)]
+        bound = named.bind(site, operation)
+        if operation in metrics.METRICS:
+            metrics.refuse_relatives(bound)
+        return [bound]
     found: list[Bound] = []
     problems = []
     for attempt in _attempts(site, kind, found):
@@ -105,9 +110,9 @@ def _attempts(site: Site, kind: str | None, found: list[Bound]) -> Iterator[Call
         yield partial(helpers.activation, site, kind, claimed=not function.attributes)
     elif single and kind == "perhaps":
         yield partial(helpers.activation, site, "sigmoid", claimed=False)
-    for metric in helpers.METRICS:
-        if kind == metric or (kind in (*helpers.METRICS, "scores") and _returns(site, metric)):
-            yield partial(helpers.metric, site, metric, claimed=True)
+    for metric in metrics.METRICS:
+        if kind == metric or (kind in (*metrics.METRICS, "scores") and _returns(site, metric)):
+            yield partial(metrics.bind, site, metric)
     if found or kind is None:
         return
     claim = {"mean_squared_error": "loss", "probability": "prediction", "sigmoid": "prediction"}.get(
@@ -138,7 +143,7 @@ def _formula(site: Site, kind: str, claimed: bool) -> Bound:
         )
         claimed &= families != [SOFTMAX]
     elif families == [LINEAR] and vocabulary.says(function.name, "likelihood"):
-        raise Unbound("a Gaussian likelihood is not a loss of the specification")
+        raise Unrelated("a Gaussian likelihood is not a loss of the specification")
     if site.owner:
         if kind == "prediction" and not any(
             vocabulary.has_role(p.name, "theta") for p in function.parameters
@@ -161,7 +166,7 @@ def _trainer(site: Site) -> Bound:
     estimator = trainers.Search(site, families_of(site, "trainer")).bind()
     owner = site.owner
     if not site.chosen and vocabulary.kind(site.function.name) is None and site.function.name != "__init__":
-        estimator.unsure = f"its name does not say that it trains; if it does, say so with --bind {estimator.label}={site.name}"
+        estimator.unsure = f"its name does not say that it trains; --bind {estimator.label}={site.name} would"
     if owner and estimator.family is LOGISTIC and "probability" not in estimator.queries:
         certain = site.chosen or vocabulary.is_a(owner.name, "certain")
         refused = any(vocabulary.is_a(name, "probability") for name in owner.methods)

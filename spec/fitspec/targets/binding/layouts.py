@@ -1,4 +1,4 @@
-"""The ways in which code expects its arrays, each written as expressions in the specification's X, y and θ."""
+"""The ways in which code expects its arrays, as expressions in the specification's X, y and θ."""
 
 from collections.abc import Collection, Iterator, Set
 from dataclasses import dataclass, replace
@@ -117,7 +117,7 @@ class DeadEnds:
         return layout.outline in self._outlines or self._containers.get(layout.container, False)
 
     def note(self, layout: Layout, error: str = "") -> None:
-        """An error about shapes repeats for the same shapes. A missing name on the first try repeats for all."""
+        """An error about shapes repeats for the same shapes. A missing name at first repeats for all."""
         self._containers.setdefault(layout.container, error.startswith(("NameError", "AttributeError")))
         if error.startswith(("ValueError", "IndexError", "TypeError")) and layout.y != "signed":
             self._outlines.add(layout.outline)

@@ -166,6 +166,13 @@ class Recipe:
         return None
 
     @property
+    def may_not_stop(self) -> bool:
+        """Whether it seems to loop until it converges, which at a tiny rate could take for ever."""
+        function = self.site.function
+        tests = "tolerance" in self.knobs or bool({"abs", "norm", "allclose"} & function.uses)
+        return function.loops and tests and "steps" not in self.knobs
+
+    @property
     def can_repeat(self) -> bool:
         """Whether it has a rate but no count, and each call can go on from where the last one ended."""
         have, site = set(self.roles.values()), self.site

@@ -8,7 +8,7 @@ import numpy as np
 from fitspec.oracles.conventions import PENALTIES, Convention, Penalty, scalings
 from fitspec.oracles.families import LINEAR, LOGISTIC, SOFTMAX, Array, Family
 from fitspec.targets.binding import vocabulary
-from fitspec.targets.binding.sites import Site, Unbound
+from fitspec.targets.binding.sites import Site, Unrelated
 from fitspec.targets.bound import Function, Shape
 
 MATCH = 1e-3  # tells the conventions apart; the clauses then judge the values to rounding error
@@ -41,6 +41,8 @@ def recognise(
         ]
         return _distance(got, expected)
 
+    if family is LINEAR and not gradient and _distance(got, [np.sqrt(2 * value) for value in plain]) <= MATCH:
+        raise Unrelated("it is the root of the mean squared error")
     conventions = _conventions(site, family, gradient)
     best = min(conventions, key=distance)
     if (
@@ -84,7 +86,7 @@ def _is_strength(name: str) -> bool:
 def _conventions(site: Site, family: Family, gradient: bool) -> list[Convention]:
     name = site.function.name
     conventions = [c for c in scalings(family) if not (c.summed and vocabulary.says(name, "mean"))]
-    # A direction to climb is a gradient too, of the log-likelihood; with least squares only if a trainer uses it.
+    # A direction to climb is the log-likelihood's gradient. For least squares, only if a trainer climbs it.
     inventory = site.host.inventory
     others = site.owner.methods.values() if site.owner else inventory.functions.values()
     climbed = gradient and any(
@@ -123,7 +125,7 @@ def _prediction(
         tables = [SOFTMAX.response(Z) for Z in scores]
         for expected in (tables, [P.T for P in tables], [P.argmax(axis=1) for P in tables]):
             if _distance(got, expected) <= MATCH:
-                raise Unbound("it predicts several classes, which is checked through the loss or the fit")
+                raise Unrelated("it predicts several classes, which is checked through the loss or the fit")
         return np.inf, function
     if (
         all(np.isin(values, (0, 1)).all() for values in got)
@@ -135,7 +137,7 @@ def _prediction(
 
 
 def pairs_rows(function: Function, theta: Array, X: Array, y: Array) -> bool:
-    """Whether it matters which target goes with which row. If two arrays broadcast by accident, it does not."""
+    """Whether it matters which target goes with which row. After an accidental broadcast, it does not."""
     before, after = (np.ravel(function(theta, X, labels))[-1] for labels in (y, np.roll(y, 1)))
     return not np.allclose(before, after, rtol=1e-5)
 

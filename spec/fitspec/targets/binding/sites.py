@@ -25,6 +25,10 @@ class Unbound(Exception):
     """No way was found to call this as an operation. The message says what stood in the way."""
 
 
+class Unrelated(Unbound):
+    """Its values show it to be something that the specification does not cover."""
+
+
 @dataclass(frozen=True)
 class Site:
     host: Host
@@ -121,7 +125,7 @@ class Site:
         return roles
 
     def source(self, roles: Roles, values: Mapping[str, str], literals: Mapping[Slot, Any] = {}) -> list[str]:
-        """The lines that prepare the call, and last the call itself. `values` has an expression for each role."""
+        """The lines that prepare the call, then the call. `values` has an expression for each role."""
         given = {
             s: _literal(self.settings[s.parameter.name])
             for s in self.slots
@@ -148,10 +152,10 @@ class Site:
 
     @property
     def borrowing(self) -> str | None:
-        """Why it cannot be judged on other data, if it reads module-level variables that describe the script's."""
+        """Why it cannot be judged on other data, if it reads variables that describe the script's."""
         for name in sorted(self.function.variables):
             if vocabulary.roles(name, ("X", "y", "m", "n", "table")):
-                return f"it reads the script's own `{name}`, which does not describe other data; pass it as an argument"
+                return f"it reads the script's own `{name}`, which fits no other data; pass it as an argument"
         return None
 
 

@@ -28,7 +28,7 @@ class Search:
     errors: list[str] = field(default_factory=list)
 
     def bind(self) -> Estimator:
-        """The likeliest binding. The others that run are its `alternatives`, found only if they are needed."""
+        """The likeliest binding. The others that run are its `alternatives`, found only when needed."""
         readings = [roles for roles in self.site.readings(ROLES, OPTIONAL) if Recipe.complete(roles)][:4]
         guessed = None if readings else self.site.puzzle(ROLES)
         if guessed:
@@ -144,7 +144,10 @@ class _Reading:
 
     def _settle_knobs(self, recipe: Recipe) -> Recipe:
         # At next to no rate, a fit ignores its targets. If it does not, `alpha` is the penalty.
-        if other := recipe.recast("rate", "penalty"):
+        other = recipe.recast("rate", "penalty")
+        if other and recipe.may_not_stop:
+            recipe = other if vocabulary.says(self.survey.site.name, "penalised") else recipe
+        elif other:
             estimator, X = self._build(recipe), self.survey.X
             knobs = self._knobs(rate=1e-12)
             fits = [estimator.fit(X, y, **knobs).estimate for y in (self.y, np.roll(self.y, 1), self.y)]
@@ -164,8 +167,10 @@ class _Reading:
         return recipe
 
     def _takes_one_pass(self, recipe: Recipe) -> bool:
-        """Whether, from zero and at a tiny rate, a call lowers the loss by as much as one step or one epoch."""
+        """Whether, from zero and at a tiny rate, a call lowers the loss as much as one step or epoch."""
         family, X, rate = self.survey.family, with_ones(self.survey.X), 1e-5
+        if recipe.may_not_stop:
+            return False
         zero = np.zeros(X.shape[1])
         drop = family.loss(zero, X, self.y) - self._loss(recipe, rate=rate)
         multiple = drop / rate / np.sum(family.gradient(zero, X, self.y) ** 2)

@@ -1,0 +1,100 @@
+"""Metrics under any name, told from their relatives by their value on one pair of label vectors."""
+
+from contextlib import suppress
+from itertools import product
+
+import numpy as np
+
+from fitspec.errors import Raised
+from fitspec.oracles import counting
+from fitspec.oracles.families import Array
+from fitspec.targets.binding import helpers, layouts, vocabulary
+from fitspec.targets.binding.pieces import pieces
+from fitspec.targets.binding.sites import Roles, Site, Unbound, Unrelated
+from fitspec.targets.bound import Function
+
+METRICS = ("accuracy", "mean_squared_error", "confusion_matrix", "precision", "recall", "f1_score")
+_PROBE = np.array([1] * 8 + [0] * 5), np.array([1] * 3 + [0] * 5 + [1] + [0] * 4)
+_SCORES = [counting.scores(*_PROBE, label) for label in (0, 1)]
+_ACCURACY = np.mean(_PROBE[0] == _PROBE[1])
+_PERCENT = ("{} / 100", "a percentage")
+_OTHER_FORMS = {
+    "mean_squared_error": ("{} * 2", "half the mean"),
+    "confusion_matrix": ("np.transpose({})", "predicted labels in rows"),
+}
+
+
+def bind(site: Site, operation: str) -> Function:
+    wanted = ["y", "prediction"]
+    roles = next(
+        (r for r in helpers.readings(site, wanted, by_name=True) if set(wanted) <= set(r.values())), None
+    )
+    claimed = roles is not None and operation != "confusion_matrix" and not site.function.attributes
+    if roles is None and operation in ("accuracy", "mean_squared_error", "f1_score"):  # any order will do
+        roles = next(helpers.readings(site, wanted, by_name=False), None)
+    if roles is None or vocabulary.mentions(site.function.uses, "rescales"):
+        raise Unbound("it rounds or rescales its result" if roles else site.puzzle(wanted))
+    candidates = _candidates(site, roles, operation)
+    if candidates:
+        refuse_relatives(candidates[0])
+    return helpers.first(candidates, _PROBE, _truth(operation), claimed)
+
+
+def _truth(operation: str) -> Array:
+    others = {
+        "accuracy": _ACCURACY,
+        "mean_squared_error": 1 - _ACCURACY,
+        "confusion_matrix": counting.confusion(*_PROBE),
+    }
+    return np.array(others[operation] if operation in others else _SCORES[1][operation.replace("_", "-")])
+
+
+def refuse_relatives(function: Function) -> None:
+    """Raises `Unrelated` for another metric that goes by the same name."""
+    key = function.operation.replace("_", "-")
+    with suppress(Raised):
+        got = function(*_PROBE)
+        if key in _SCORES[1]:
+            each = [scores[key] for scores in _SCORES]
+            averages = [np.mean(each), np.average(each, weights=[5, 8]), _ACCURACY, each]
+            if any(got.size == np.size(value) and np.allclose(got, value, rtol=1e-3) for value in averages):
+                raise Unrelated("it scores every class, not the positive one alone")
+        elif key == "accuracy" and not function.strict and not np.all((got >= 0) & (got <= 100)):
+            raise Unrelated("it is not a share of rows")
+        elif key == "confusion-matrix" and function.strict:
+            cells, truth = np.sort(got, axis=None), np.sort(_truth(function.operation), axis=None)
+            if np.array_equal(cells, truth) and not _counts_three_classes(function):
+                raise Unrelated("it counts two classes only, in an order of its own")
+
+
+def _counts_three_classes(confusion: Function) -> bool:
+    with suppress(Raised):
+        return bool(confusion(np.arange(3), np.arange(3)).size == 9)
+    return False
+
+
+def _candidates(site: Site, roles: Roles, operation: str) -> list[Function]:
+    candidates, problems = [], []
+    for container, axis in product(site.containers, ("", "[:, None]", "[None, :]")):
+        wrap = layouts.CONTAINERS[container].format
+        *setup, call = helpers.source(
+            site, roles, {"y": wrap(f"y_true{axis}"), "prediction": wrap(f"y_pred{axis}")}
+        )
+        lines = [*layouts.imports(container), *setup, f"out = {call}"]
+        try:
+            out = site.host.run(
+                "\n".join([*lines, "result = out"]), {"y_true": _PROBE[0], "y_pred": _PROBE[1]}
+            )
+        except Raised as error:
+            problems.append(str(error))
+            continue
+        found = list(pieces("out", out, names=site.function.returns))
+        own = [piece for piece in found if vocabulary.suggests(piece.name, operation)]
+        whole = found[:1] if len(found) == 1 or operation == "confusion_matrix" else []
+        for piece, (form, note) in product(own or whole, [("{}", ""), _OTHER_FORMS.get(operation, _PERCENT)]):
+            candidates.append(
+                helpers.function(site, operation, [*lines, f"result = {form.format(piece.expression)}"], note)
+            )
+    if problems and not candidates:
+        raise Unbound(problems[0])
+    return candidates
