@@ -11,6 +11,7 @@ import numpy as np
 from fitspec import causes
 from fitspec.clauses import CLAUSES, Clause, select
 from fitspec.errors import Inapplicable, Stopped, Undecided, Unloadable, Unwritten
+from fitspec.operations import OPERATIONS
 from fitspec.options import Options
 from fitspec.reproduction import plain, snippet
 from fitspec.results import Binding, Report, Result, Status
@@ -45,7 +46,7 @@ class Session:
 
     def __init__(self, name: str, host: Host, options: Options) -> None:
         self.name, self.host, self.options = name, host, options
-        self._findings: dict[tuple[str, Bound], Finding] = {}
+        self.findings: dict[tuple[str, Bound], Finding] = {}
         self._stopped: dict[Bound, str] = {}
 
     @cached_property
@@ -81,15 +82,15 @@ class Session:
         return best
 
     def find(self, clause: Clause, bound: Bound) -> Finding:
-        if (clause.id, bound) not in self._findings:
-            self._findings[clause.id, bound] = self._run(clause, bound)
-        return self._findings[clause.id, bound]
+        if (clause.id, bound) not in self.findings:
+            self.findings[clause.id, bound] = self._run(clause, bound)
+        return self.findings[clause.id, bound]
 
     def _run(self, clause: Clause, bound: Bound) -> Finding:
         if reason := bound.doubt or self._stopped.get(bound):
             return Finding(clause, bound, "undecided", reason)
         repeated = clause.follows is None and any(
-            f.failure for (_, b), f in self._findings.items() if b is bound
+            f.failure for (_, b), f in self.findings.items() if b is bound
         )
         shrink = not repeated and clause.id not in self.options.unshrunk
         try:
@@ -180,10 +181,15 @@ def _result(finding: Finding) -> Result:
     result = Result(clause.id, finding.status, clause.level, finding.message, bound.subject, bound.location)
     if failure is None:
         return result
-    violation = failure.violation
+    violation, names = (
+        failure.violation,
+        {"theta": "W"} if "W" in OPERATIONS[bound.operation].parameters else {},
+    )
     return replace(
         result,
-        counterexample=plain(failure.case | violation.inputs),
+        counterexample={
+            names.get(name, name): plain(value) for name, value in (failure.case | violation.inputs).items()
+        },
         got=plain(violation.got),
         expected=plain(violation.expected),
         reproduction=snippet(failure.call),

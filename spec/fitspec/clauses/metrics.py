@@ -35,9 +35,9 @@ def accuracy_matches_formula(accuracy: Function, y_true: Array, y_pred: Array) -
 def mse_matches_formula(mse: Function, y_true: Array, y_pred: Array) -> None:
     r"""The mean squared error is the mean of the squared differences.
 
-    $$\frac{1}{m} \sum_i (y_i - p_i)^2$$
+    $$\frac{1}{m} \sum_i (y_i - h_i)^2$$
 
-    It is twice the training loss, whose half is there only to simplify the gradient.
+    Here h holds the predictions. It is twice the training loss, whose half only simplifies the gradient.
     """
     tolerance = (len(y_true) + 8) * bounds.SINGLE * np.mean((np.abs(y_true) + np.abs(y_pred)) ** 2)
     assert_within(mse(y_true, y_pred), np.mean((y_true - y_pred) ** 2), tolerance)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import product
+from math import lcm
 
 import numpy as np
 
@@ -11,10 +12,19 @@ from fitspec.oracles.families import Array
 rational: Callable[[Array], Array] = np.vectorize(Fraction, otypes=[object])
 
 
+def _whole(array: Array) -> tuple[Array, int]:
+    """Integers, and the one denominator that they share."""
+    ratios = [value.as_integer_ratio() for value in array.ravel().tolist()]
+    common = lcm(*(denominator for _, denominator in ratios))
+    return np.array([top * (common // bottom) for top, bottom in ratios], dtype=object).reshape(
+        array.shape
+    ), common
+
+
 def solve(X: Array, y: Array) -> Array:
     """A solution of XᵀXθ = Xᵀy, as fractions. A column that depends on earlier ones gets a zero."""
-    X = rational(X)
-    rows = X.T @ np.column_stack([X, rational(y)])
+    table, _ = _whole(np.column_stack([X, y]))  # the common denominator cancels
+    rows = rational(table[:, :-1].T @ table)
     for j in range(len(rows)):  # XᵀX is positive semidefinite, so a zero pivot means a zero row
         if rows[j, j]:
             pivot = rows[j] / rows[j, j]
@@ -24,7 +34,8 @@ def solve(X: Array, y: Array) -> Array:
 
 
 def fitted_values(X: Array, y: Array) -> Array:
-    return (rational(X) @ solve(X, y)).astype(float)
+    (rows, first), (theta, second) = _whole(X), _whole(solve(X, y))
+    return (rows @ theta / (first * second)).astype(float)
 
 
 def monomials(X: Array, degree: int, lowest: int = 1) -> Array:

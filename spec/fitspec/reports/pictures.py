@@ -30,7 +30,7 @@ STEPS = (1, 2, 3, 5, 8, 13, 20, 30, 50, 80, 130, 200)
 
 def collect(session: "Session") -> dict[str, Picture]:
     """One picture of each kind, from the operations that the session has checked. It never raises."""
-    findings = session._findings.values()
+    findings = session.findings.values()
     doubtful = {f.bound for f in findings if f.status in ("undecided", "absent")}
     failed = {f.bound for f in findings if f.status == "fail"}
     checked = list(dict.fromkeys(f.bound for f in findings))

@@ -11,6 +11,8 @@ from fitspec.results import Report, Result
 
 LONGEST_REPRODUCTION = 2000  # characters
 
+BRIEF_INPUT = 200  # characters; a fragile result shows a longer input only when it is asked for by name
+
 
 def render(report: Report) -> str:
     blocks = [
@@ -28,7 +30,7 @@ def failure(result: Result, report: Report | None = None, *, brief: bool = False
         from fitspec.reports.maths import readable
 
         lines[-1] = f"  {clause.statement.removesuffix('.')}:  {readable(clause.formula)}"
-    if result.counterexample and not brief:
+    if result.counterexample and not (brief and len(str(result.counterexample)) > BRIEF_INPUT):
         inputs = [f"{name} = {value(item)}" for name, item in result.counterexample.items()]
         lines += _side_by_side(inputs, "   ")
     if result.message:

@@ -8,9 +8,10 @@ from fitspec.errors import Misuse, Undecided, Unwritten
 from fitspec.operations import ESTIMATORS, OPERATIONS
 from fitspec.options import Options
 from fitspec.oracles.families import LINEAR
-from fitspec.targets.binding import kinds, vocabulary
+from fitspec.targets.binding import kinds, recognition, vocabulary
 from fitspec.targets.binding.sites import Site, Unbound, Unrelated
 from fitspec.targets.bound import Bound
+from fitspec.targets.bound import Function as Formula
 from fitspec.targets.host import Class, Function, Host, Parameter
 
 UNWRITTEN = Unrelated("it is not written yet")
@@ -30,6 +31,9 @@ class Binder:
         for bound in self.bound:
             self.unchecked.pop(bound.name.partition(".")[0], None)
             bound.peers = self.bound
+        for bound in self.bound:
+            if isinstance(bound, Formula):
+                recognition.align(bound)
         self.bound.sort(key=lambda bound: list(OPERATIONS).index(bound.operation))
 
     def _check_options(self) -> None:
@@ -84,7 +88,8 @@ class Binder:
     def _account_for(self, site: Site, obstacle: Unbound) -> None:
         name, owner, reason = site.function.name, site.owner, str(obstacle)
         if not isinstance(obstacle, Unrelated) and (site.chosen or self._is_missed(site)):
-            way_out = "" if "--set" in reason else "; a few lines under the specification's names can call it"
+            evident = "--set" in reason or reason.startswith(("NameError", "AttributeError"))
+            way_out = "" if evident else "; a few lines under the specification's names can call it"
             self._doubt(site, site.borrowing or f"it could not be run: {reason}{way_out}")
         elif owner and not self._has(owner):
             self.unchecked[owner.name] = (

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import permutations, product
 from typing import Any, NamedTuple
 
@@ -231,8 +231,8 @@ class Search:
                 pair for pair in permutations(found, 2) if (pair[0].value.size, pair[1].value.size) == sizes
             ]
 
-        def read(result: Any, variables: Mapping[str, Any]) -> Array:
-            parts = [numbers(part) for part in result]
+        def read(result: Any, variables: Mapping[str, Any], paired: bool) -> Array:
+            parts = [numbers(part) for part in (result if paired else [result])]
             like = variables[first]
             if self.kind != "gradient" or sum(part.size for part in parts) != like.size:
                 return parts[0].squeeze() if self.kind == "loss" else parts[0].ravel()
@@ -247,12 +247,13 @@ class Search:
             penalty = (lambda strength: 1 / (strength or 1e-30)) if off else (lambda strength: strength)
         suffix = "predict" if self.kind == "prediction" else self.kind
         for choice in choices:
+            picked = ", ".join(piece.expression for piece in choice)
             yield Function(
                 **self.site.identity(
                     f"{family.name}_{suffix}".replace("softmax_predict", "logistic_predict")
                 ),
-                code=f"{code}\nresult = [{', '.join(piece.expression for piece in choice)}]",
+                code=code.replace("out = ", "result = ") if picked == "out" else f"{code}\nresult = {picked}",
                 shape=layout.shape,
                 penalty=penalty,
-                read=read,
+                read=partial(read, paired=len(choice) > 1),
             )

@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from fitspec.oracles.conventions import PENALTIES, Convention, Penalty, scalings
-from fitspec.oracles.families import LINEAR, LOGISTIC, SOFTMAX, Array, Family
+from fitspec.oracles.families import FAMILIES, LINEAR, LOGISTIC, SOFTMAX, Array, Family
 from fitspec.targets.binding import vocabulary
 from fitspec.targets.binding.sites import Site, Unrelated
 from fitspec.targets.bound import Function, Shape
 
 MATCH = 1e-3  # tells the conventions apart; the clauses then judge the values to rounding error
+UNMATCHED = "follows no convention; compared with the"
 Point = tuple[Array, Array, Array]
 
 
@@ -58,6 +59,8 @@ def recognise(
         ]
         best = next((c for c in built_in if c and distance(c) <= MATCH / 30), best)
     apart = distance(best)
+    if apart > 0.1:  # so far from them all that the nearest factor would be an accident
+        best = min((c for c in conventions if c.factor == 1 and (c.sign == 1 or best.sign < 0)), key=distance)
     if function.penalty and np.isfinite(apart):
         on = [function(*point, l2=3.0) for point in points]
         switched = any(
@@ -76,7 +79,25 @@ def recognise(
     elif function.penalty:
         best = replace(best, penalty=Penalty())
     standard = replace(best, penalty=None) == Convention() and best.penalty in (None, Penalty())
-    return apart, replace(function, convention=best, note=best.describe(family), by_the_book=standard)
+    return apart, replace(
+        function,
+        convention=best,
+        note=best.describe(family) if apart <= MATCH else f"{UNMATCHED} {best.describe(family)}",
+        by_the_book=standard,
+    )
+
+
+def align(function: Function) -> None:
+    """A loss or gradient that follows no convention was most likely meant to follow its partner's."""
+    family, _, kind = function.operation.partition("_")
+    partners = function.siblings(f"{family}_{'loss' if kind == 'gradient' else 'gradient'}")
+    for partner in partners if function.note.startswith(UNMATCHED) else ():
+        if not partner.note.startswith(UNMATCHED):
+            theirs = partner.convention
+            function.convention = replace(
+                function.convention, factor=theirs.factor, summed=theirs.summed, sign=theirs.sign
+            )
+            function.note = f"{UNMATCHED} {function.convention.describe(FAMILIES[family])}"
 
 
 def _is_strength(name: str) -> bool:
