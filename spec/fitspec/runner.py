@@ -23,6 +23,11 @@ from fitspec.targets.host import Host
 
 FULL_EFFORT = 4  # times as many examples
 
+_OPTIMUM = {
+    "LinearRegression": "linear.fit.reaches-optimum",
+    "LogisticRegression": "logistic.fit.reaches-optimum",
+}
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -54,6 +59,9 @@ class Session:
         with np.errstate(all="ignore"):
             binder = Binder(self.host, self.options)
             binder.bound[:] = [self._settle(bound) for bound in binder.bound]
+            for bound in [bound for bound in binder.bound if bound.unsure and not bound.doubt]:
+                if self.find(CLAUSES[_OPTIMUM[bound.operation]], bound).status != "pass":
+                    binder.retract(bound)
         for bound in binder.bound:
             bound.peers = binder.bound
         return binder

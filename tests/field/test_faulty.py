@@ -152,6 +152,20 @@ FAULTS = {
         "(label - np.round(squash(row * self.theta.T)))",
         "logistic.fit.reaches-optimum",
     ),
+    "a list of errors omits the sigmoid": (
+        LOGISTIC,
+        "cost_history",
+        "errors",
+        "np.where(y == 1, p, 1 - p)",
+        "(2 * y - 1) * (X @ self.weights) + 1 - y",
+        "logistic.fit.reports-its-loss",
+    ),
+    "penalty grows with the column": (
+        "linear_classes.py:RidgeRegression",
+        "np.eye(A.shape[1])",
+        "np.diag([0, *X.std(axis=0)])",
+        "linear.fit.penalty-shrinks-weights",
+    ),
     "an arbitrary loss": (COLUMNS, "** 2) / len(y)", "** 4) / 7", "linear.loss.matches-formula"),
     "a constant loss": (COURSE, "return total /", "return 0 /", "linear.loss.matches-formula"),
 }

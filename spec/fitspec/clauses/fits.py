@@ -15,7 +15,7 @@ from fitspec.oracles import bounds, descent
 from fitspec.oracles.families import LINEAR, LOGISTIC, Array, Family, with_ones
 from fitspec.strategies import Inputs, Listed, listed
 from fitspec.strategies.problems import by_hand, fits
-from fitspec.targets.estimator import Estimator
+from fitspec.targets.estimator import Estimator, Model
 
 STEP, OPTIMUM, ALONE = "steps-along-gradient", "reaches-optimum", "predicts-rows-independently"
 
@@ -118,7 +118,7 @@ def updates_together(estimator: Estimator) -> None:
     for steps in (1, 3):
         move = estimator.fit(X, y, **knobs | {"steps": steps * count}).theta - step.start
         expected = move[[0, *twins]]
-        if twins[-1] == 0 and abs(move[0]) <= 1e-6 * np.abs(move).max():  # no intercept
+        if twins[-1] == 0 and not (estimator.coefficients and abs(move[0]) > 1e-6 * np.abs(move).max()):
             expected[-1] = move[-1]
         tolerance = stepping.slack(estimator) / 30 * (np.abs(move).max() + np.abs(step.start).max())
         assert_within(
@@ -167,7 +167,7 @@ def uses_every_row(estimator: Estimator) -> None:
         changed = np.where(np.arange(len(y)) == row, 1 - y, y)
         with suppress(Raised):  # the change may separate the classes
             moved[row] = not np.array_equal(estimator.fit(X, changed, **knobs).estimate, before)
-    if not any(moved.values()):
+    if not (before.any() and any(moved.values())):
         raise Inapplicable("it does not train on so few rows")
     for row in (row for row in moved if not moved[row]):
         raise Violation(f"y[{row}] has no effect on the fit", before, "a different fit", X=X, y=y)
@@ -183,7 +183,7 @@ def keeps_its_digits(estimator: Estimator, X: Array, y: Array) -> None:
     if model.coefficients is None:
         raise Inapplicable("it exposes no coefficients")
     theta, optimum = model.coefficients, descent.optimum(estimator.family, with_ones(X), y)
-    rounded = np.abs(theta - np.round(theta, 4)) <= 4 * bounds.DOUBLE * np.abs(theta)
+    rounded = np.abs(theta - np.round(theta, 6)) <= 4 * bounds.DOUBLE * np.abs(theta)
     if theta[1:].any() and rounded[1:].all() and not np.allclose(theta, optimum, rtol=1e-9):
         model.show()
         raise Violation("the coefficients (intercept first)", theta, optimum)
@@ -233,7 +233,7 @@ def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
         off = estimator.fit(on.X, on.y, **dict(on.knobs) | {"penalty": 0.0}).theta
         ratio = min(np.linalg.norm(on.theta[part:]) / np.linalg.norm(off[part:]) for part in (0, 1))
         if ratio < 0.98:
-            return
+            return None if "rate" in estimator.knobs else _check_unequal_columns(estimator, on, strength)
     if ratio >= 1 and (estimator.penalty_is_plain or ratio > 1.01):
         assert on
         on.show()
@@ -245,6 +245,16 @@ def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
         )
     if ratio >= 1:
         raise Inapplicable("its penalty strength has no effect at its other settings")
+
+
+def _check_unequal_columns(estimator: Estimator, on: Model, strength: float) -> None:
+    """Columns of different sizes get the same penalty, unless the fit first makes them equal."""
+    X = on.X * np.resize([2, 1, 0.5], on.X.shape[1])
+    scores = with_ones(X) @ estimator.fit(X, on.y, **on.knobs).theta
+    expected = with_ones(on.X) @ on.theta
+    if not np.allclose(scores, expected, atol=trial.NEAR * np.abs(expected).max()):
+        with suppress(Undecided):
+            convergence.converge(estimator, X, on.y, strength)
 
 
 def _losses(family: Family) -> Inputs:

@@ -33,6 +33,14 @@ class Query:
     read: Callable[[Array, int], Array]  # of the answer and the number of rows
 
 
+@dataclass(frozen=True)
+class History:
+    """Where a fitted model keeps the losses that it reports."""
+
+    expression: str
+    vague: bool  # its name would suit another measure of progress too
+
+
 @dataclass(eq=False, kw_only=True)
 class Estimator(Bound):
     family: Family
@@ -40,7 +48,7 @@ class Estimator(Bound):
     knobs: Mapping[str, Any]  # the defaults of those it has: "rate", "steps", "penalty", "batch", …
     coefficients: Coefficients | None = None
     queries: Mapping[str, Query] = field(default_factory=dict)  # "value", "label", "probability", "logit"
-    history: str | None = None  # the expression of the losses that it reports
+    history: History | None = None
     unanswered: str | None = None  # why its `predict` could not be used
     one_vs_rest: bool = False  # with two classes, each of its two columns is a model of its own
     fewest_steps: int = 1
@@ -125,6 +133,11 @@ class Model:
     def ask(self, kind: str, X: Array) -> Array:
         query = self.estimator.queries[kind]
         return query.read(numbers(self.evaluate(query.code, X_new=X)), len(X))
+
+    def recorded(self) -> Any:
+        """Whatever it keeps as its losses."""
+        history = self.estimator.history
+        return history and self.evaluate(f"result = {history.expression}")
 
     def show(self) -> None:
         """Make this fit the call that a report repeats."""

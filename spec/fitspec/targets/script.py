@@ -238,14 +238,17 @@ class Script:
     def _execute(self, statement: Statement, space: dict[str, Any]) -> str:
         """Run a statement. Return why it is left out, or nothing if it worked."""
         before = {name: space[name] for name in statement.binds if callable(space.get(name))}
+        own = (getattr(value, "__module__", None) == space["__name__"] for value in before.values())
+        if isinstance(statement.node, _Import) and any(own):
+            return "not needed"  # a library's class of the same name, imported for comparison
         try:
             exec(statement.code, space)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
             if isinstance(error, ModuleNotFoundError):
-                own = isinstance(statement.node, _Import) and str(error.name) in ast.unparse(statement.node)
-                return "not installed" if own else f"{error.name} is not installed"
+                named = isinstance(statement.node, _Import) and str(error.name) in ast.unparse(statement.node)
+                return "not installed" if named else f"{error.name} is not installed"
             if isinstance(error, NameError) and error.name in self.missing:
                 return f"needs `{error.name}`, left out at {self.missing[error.name]}"
             return one_line(error)

@@ -189,3 +189,15 @@ class PolynomialRegression:
 
     def predict(self, x):
         return np.polyval(self.coefficients, x)
+
+
+class HoldingRegression(Linear):
+    """It keeps rows back unless told not to, and its list of errors is not its loss."""
+
+    def fit(self, X, y, lr=0.05, epochs=200, validation_split=0.2):
+        kept = len(y) - int(validation_split * len(y))
+        self.w, self.b, self.errors = np.zeros(X.shape[1]), 0.0, []
+        for _ in range(epochs):
+            residuals = self.predict(X[:kept]) - y[:kept]
+            self.errors.append(np.abs(residuals).sum())
+            self.w, self.b = self.w - lr * residuals @ X[:kept] / kept, self.b - lr * residuals.mean()

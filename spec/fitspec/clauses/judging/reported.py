@@ -13,7 +13,7 @@ from fitspec.targets.estimator import Estimator, Model
 
 def history(model: Model) -> Array:
     """The losses, without the zeros that are left in an array made for more steps than were taken."""
-    losses = numbers(model.evaluate(f"result = {model.estimator.history}")).ravel()
+    losses = numbers(model.recorded()).ravel()
     return np.trim_zeros(losses, "b") if losses.any() else losses
 
 
@@ -37,14 +37,26 @@ def check(estimator: Estimator, X: Array, y: Array, penalty: float) -> None:
         others = [np.sqrt(2 * rows.mean()), np.sqrt(2 * rows.sum()), np.mean(np.abs(scores - y))]
     if traits.is_stochastic(estimator):
         others += [*rows, *(2 * rows)]
+    if estimator.history.vague and _is_another_measure(losses, family.response(scores) - y, y):
+        raise Inapplicable("what it records may not be its loss")
     # The last entry may be from a few steps before the end.
     lag = 2 * abs(losses[-1] - losses[-2]) if len(losses) > 1 else 0
     if any(abs(losses[-1] - value) <= 5 * trial.REACHED * abs(value) + lag for value in values + others):
         return
-    if len(losses) < 3 and np.ndim(model.evaluate(f"result = {estimator.history}")):
+    if len(losses) < 3 and np.ndim(model.recorded()):
         raise Inapplicable("it reports its loss too seldom to compare")
     nearest = min(values, key=lambda value: abs(np.log(abs(losses[-1]) / value)))
     raise Violation("the last loss reported", losses[-1], nearest, theta=model.theta)
+
+
+def _is_another_measure(values: Array, residuals: Array, y: Array) -> bool:
+    """A count or a share of the rows, something that vanishes at the optimum, or a size of the residuals."""
+    last, m = values[-1], len(y)
+    squares, sizes = np.sum(residuals**2), np.sum(np.abs(residuals))
+    measures = [squares, squares / 2, sizes, np.sqrt(squares), np.sqrt(squares * m), m - squares / np.var(y)]
+    counted = abs(last * m - round(last * m)) < 1e-6 if np.isfinite(last) else False
+    vanishes = not abs(last) > trial.NEAR * np.abs(values).max() or np.ptp(values) <= trial.NEAR * abs(last)
+    return bool(counted or vanishes or np.isclose([[last], [last * m]], measures, rtol=trial.NEAR).any())
 
 
 def _model(estimator: Estimator, X: Array, y: Array, penalty: float) -> tuple[Model, float, bool]:

@@ -114,6 +114,8 @@ def check(estimator: Estimator) -> None:
         factor, summed = convention
         expected = factor * (len(step.model.X) if summed else 1) * step.gradient
         expected[0] *= abs(move[0]) > 1e-6 * np.abs(move).max()  # an intercept may be absent
+        if estimator.coefficients is None:  # or be spread over several columns of ones
+            expected[0] = move[0]
         return float(np.linalg.norm(move - expected) / np.linalg.norm(expected)), expected
 
     def nearest(moves: list[Array]) -> tuple[tuple[float, bool], list[Step]]:

@@ -22,6 +22,7 @@ class Binder:
         self.host, self.inventory, self.options = host, host.inventory, options
         self.bound: list[Bound] = []
         self.unchecked: dict[str, str] = {}  # public name: why
+        self._sites_of: dict[str, Site] = {}
         self._check_options()
         unbound = [(site, reason) for site in self._sites() if (reason := self._bind(site))]
         for site, reason in unbound:
@@ -82,15 +83,27 @@ class Binder:
         except Undecided as error:
             self._doubt(site, str(error))
             return None
+        self._sites_of[site.name] = site
         self.bound += [replace(bound, doubt=site.borrowing) if site.borrowing else bound for bound in found]
         return None
+
+    def retract(self, bound: Bound) -> None:
+        """Undo a binding that was only a guess, and that its values have not borne out."""
+        self.bound.remove(bound)
+        site = self._sites_of[bound.name]
+        if site.owner and not self._has(site.owner):
+            self.unchecked[site.owner.name] = "it has no method that is an operation"
+        self._account_for(site, Unbound(f"it does not behave as {bound.label} must, but {bound.unsure}"))
+        if site.owner and self._has(site.owner):
+            self.unchecked.pop(site.owner.name, None)
 
     def _account_for(self, site: Site, obstacle: Unbound) -> None:
         name, owner, reason = site.function.name, site.owner, str(obstacle)
         if not isinstance(obstacle, Unrelated) and (site.chosen or self._is_missed(site)):
-            evident = "--set" in reason or reason.startswith(("NameError", "AttributeError"))
+            prefix = "" if reason.startswith("it ") else "it could not be run: "
+            evident = "--" in reason or reason.startswith(("NameError", "AttributeError"))
             way_out = "" if evident else "; a few lines under the specification's names can call it"
-            self._doubt(site, site.borrowing or f"it could not be run: {reason}{way_out}")
+            self._doubt(site, site.borrowing or f"{prefix}{reason}{way_out}")
         elif owner and not self._has(owner):
             self.unchecked[owner.name] = (
                 reason if kinds.kind_of(site) == "trainer" else self.unchecked[owner.name]
@@ -115,7 +128,12 @@ class Binder:
             inherited = any(owner.name in other.bases for other in self.inventory.classes.values())
             if inherited or self._has(owner, ESTIMATORS):
                 return False
-            if kind == "trainer" and vocabulary.family(owner.name) and function.name != "__init__":
+            if (
+                kind == "trainer"
+                and vocabulary.family(owner.name)
+                and vocabulary.says(function.name, "fit")
+                and any(map(site.needs, site.slots))
+            ):
                 return True
         names = [slot.parameter.name for slot in site.slots]
         roles = {role for name in names for role in vocabulary.roles(name, ["X", "y", "table"])}

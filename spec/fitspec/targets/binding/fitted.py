@@ -13,7 +13,7 @@ from fitspec.targets.binding import vocabulary
 from fitspec.targets.binding.layouts import Layout
 from fitspec.targets.binding.pieces import Piece, as_table, pieces
 from fitspec.targets.binding.sites import Site
-from fitspec.targets.estimator import FEW_STEPS, Coefficients, Query
+from fitspec.targets.estimator import FEW_STEPS, Coefficients, History, Query
 from fitspec.targets.host import Function, Parameter
 from fitspec.targets.plain import Opaque
 
@@ -166,11 +166,16 @@ class Survey:
                 return f"what {piece.expression} holds is not understood"
         return None
 
-    def history(self) -> str | None:
-        for piece in sorted(self.pieces, key=lambda piece: piece.value.ndim == 0):
-            named = vocabulary.is_a(piece.name, "history") and not vocabulary.is_a(piece.name, "not_history")
-            if named and piece.value.squeeze().ndim <= 1:
-                return piece.expression
+    def history(self) -> History | None:
+        """A list of errors, with an entry for each step, may be its losses too."""
+        for piece in sorted(
+            self.pieces, key=lambda piece: (not vocabulary.is_a(piece.name, "history"), not piece.value.ndim)
+        ):
+            named = vocabulary.is_a(piece.name, "history")
+            stepwise = abs(piece.value.size - self.variables.get("steps", -2)) <= 1
+            fits = named or (stepwise and vocabulary.is_a(piece.name, "vague_history"))
+            if fits and not vocabulary.is_a(piece.name, "not_history") and piece.value.squeeze().ndim <= 1:
+                return History(piece.expression, vague=not named)
         return None
 
     def coefficients(self) -> list[Coefficients]:

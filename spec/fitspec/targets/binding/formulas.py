@@ -64,8 +64,8 @@ class Search:
 
     def bind(self) -> Function:
         readings = [roles for roles in self.site.readings(ROLES, OPTIONAL) if self._complete(roles)]
-        named = bool(readings)
-        if not named:
+        named = any(self._evident(roles) for roles in readings[:1])
+        if not readings:
             readings = list(self.site.guesses(["theta", "X", "y"][: 2 if self.kind == "prediction" else 3]))
         if not readings:
             raise Unbound(self.site.puzzle(ROLES))
@@ -97,6 +97,14 @@ class Search:
         sums = [t for t in tried if t.distance <= recognition.MATCH]
         if sums and not any(t.layout.y == "flat" and t.family is sums[0].family for t in suspects):
             return sums[0].function
+        # A wrong value in an unusual layout more likely means a function that was not understood.
+        usual = [
+            t
+            for t in tried
+            if t.tier <= 2
+            and (t.layout.container != "list" or "numpy" not in self.site.host.inventory.libraries)
+        ]
+        suspects = [t for t in usual if t.plausible]
         if claimed and suspects:
 
             def oddness(t: _Tried) -> tuple[Any, ...]:
@@ -108,13 +116,15 @@ class Search:
                 return *unusual, t.distance <= recognition.MATCH, round(t.distance, 3)
 
             return min(suspects, key=oddness).function
-        for t in tried if claimed and self.kind != "prediction" else ():
-            if t.family is self.families[0]:
-                paired = recognition.pairs_rows(t.function, *probes(t.family, t.function.shape)[0])
-                return replace(
-                    t.function, unsure="it does not seem to be a function of Xθ" if paired else None
-                )
+        for t in usual[:1] if claimed and self.kind != "prediction" else ():
+            if not recognition.pairs_rows(t.function, *probes(t.family, t.function.shape)[0]):
+                return t.function  # it ignores y, or broadcasts it in every layout
         raise Unbound(errors[0] if errors and not tried else "its values are not those of any operation")
+
+    def _evident(self, roles: Roles) -> bool:
+        """A lone `a`, `k` or `m` could be anything. Beside an intercept, it is a slope."""
+        slopes = (slot.parameter.name for slot, role in roles.items() if role == "theta")
+        return "intercept" in roles.values() or not {"a", "k", "m"} & set(slopes)
 
     def _complete(self, roles: Roles) -> bool:
         have = set(roles.values()) | ({"X", "y"} if "table" in roles.values() else set())

@@ -26,24 +26,31 @@ def kind_of(site: Site) -> str | None:
     if site.owner and function.name == "split" and vocabulary.kind(site.owner.name) == "kfold":
         return "kfold"
     kind = "trainer" if function.name == "__init__" else vocabulary.kind(function.name)
-    if kind in ("gradient", "perhaps", None) and _returns_parameters(site, kind):
-        kind = "trainer"
-    if site.owner and kind == "trainer" and not _is_entry(site):
+    if kind in ("unrelated", "other"):
         return None
-    return None if kind in ("unrelated", "other") else kind
+    if kind != "trainer" and _trains(site, kind):
+        kind = "trainer"
+    elif kind in ("trainer", None) and _returns(site, "loss") and _returns(site, "gradient"):
+        roles = _argument_roles(site)  # what it returns says more than its name
+        kind = "loss" if "theta" in roles and not roles & {"rate", "steps"} else kind
+    return None if site.owner and kind == "trainer" and not _is_entry(site) else kind
 
 
-def _returns_parameters(site: Site, kind: str | None) -> bool:
-    """`logistic_regression(X, y)` trains, and so does a `gradient` that returns the θ it was given."""
-    names = [slot.parameter.name for slot in site.slots if slot.place == "argument" or kind != "gradient"]
-    has = {role for name in names for role in vocabulary.roles(name, ["X", "y", "theta", "rate", "steps"])}
-    if kind == "gradient":
-        return "steps" in has or ("rate" in has and bool({*site.function.returns} & {*names}))
-    if kind is None:  # whatever its name, only a trainer is told how many steps to take on data
-        counts = any(vocabulary.has_role(p.name, "steps") for p in site.function.parameters)
-        return {"X", "y"} <= has and (counts or _is_last_hope(site))
-    trains = not site.owner or vocabulary.says(site.function.name, "regression")
-    return trains and {"X", "y"} <= has and ("theta" not in has or bool({"rate", "steps"} & has))
+def _argument_roles(site: Site, *places: str) -> set[str]:
+    names = [slot.parameter.name for slot in site.slots if slot.place in ("argument", *places)]
+    return {role for name in names for role in vocabulary.roles(name, ["X", "y", "theta", "rate", "steps"])}
+
+
+def _trains(site: Site, kind: str | None) -> bool:
+    """Whether its parameters make it a trainer, though its name does not say so."""
+    function, own, every = site.function, _argument_roles(site), _argument_roles(site, "constructor")
+    if "steps" in own and {"X", "y"} <= every:  # only a trainer is told how many steps to take on data
+        return kind in ("perhaps", None, *FORMULAS)
+    if kind == "gradient":  # it returns the θ that it was given
+        return "rate" in own and bool({*function.returns} & {p.name for p in function.parameters})
+    if kind == "perhaps" and (not site.owner or vocabulary.says(function.name, "regression")):
+        return {"X", "y"} <= every and ("theta" not in every or bool({"rate", "steps"} & every))
+    return kind is None and _is_last_hope(site)
 
 
 def _is_last_hope(site: Site) -> bool:
@@ -165,8 +172,14 @@ def _formula(site: Site, kind: str, claimed: bool) -> Bound:
 def _trainer(site: Site) -> Bound:
     estimator = trainers.Search(site, families_of(site, "trainer")).bind()
     owner = site.owner
-    if not site.chosen and vocabulary.kind(site.function.name) is None and site.function.name != "__init__":
-        estimator.unsure = f"its name does not say that it trains; --bind {estimator.label}={site.name} would"
+    name, kind = site.function.name, vocabulary.kind(site.function.name)
+    evident = kind in ("trainer", "gradient") or name == "__init__" or vocabulary.says(name, "regression")
+    evident |= kind == "perhaps" and "steps" in estimator.knobs
+    idle = "theta" in _argument_roles(site) and not (site.function.loops or estimator.knobs or site.owner)
+    if not site.chosen and (idle or not evident):
+        estimator.unsure = (
+            f"it is not clear that it trains; --bind {estimator.label}={site.name} would say so"
+        )
     if owner and estimator.family is LOGISTIC and "probability" not in estimator.queries:
         certain = site.chosen or vocabulary.is_a(owner.name, "certain")
         refused = any(vocabulary.is_a(name, "probability") for name in owner.methods)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -56,7 +57,8 @@ def refuse_relatives(function: Function) -> None:
         got = function(*_PROBE)
         if key in _SCORES[1]:
             each = [scores[key] for scores in _SCORES]
-            averages = [np.mean(each), np.average(each, weights=[5, 8]), _ACCURACY, each]
+            averages: list[Any] = [np.mean(each), np.average(each, weights=[5, 8]), each]
+            averages += [_ACCURACY] * (not function.strict)  # the micro average
             if any(got.size == np.size(value) and np.allclose(got, value, rtol=1e-3) for value in averages):
                 raise Unrelated("it scores every class, not the positive one alone")
         elif key == "accuracy" and not function.strict and not np.all((got >= 0) & (got <= 100)):

@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any
 
 from fitspec.oracles.families import Array
-from fitspec.targets.binding import layouts, vocabulary
+from fitspec.targets.binding import context, layouts, vocabulary
 from fitspec.targets.binding.layouts import Layout
 from fitspec.targets.binding.sites import Roles, Site, Slot
 from fitspec.targets.host import Parameter
@@ -43,6 +43,7 @@ class Recipe:
     table: bool  # the θ that it starts from has a column for each class
     helpers: Mapping[str, str]  # the target's own loss and gradient, where it takes them as arguments
     switch: Mapping[Slot, Any] = field(default_factory=dict)  # the option that turns its penalty on
+    fixed: Mapping[Slot, Any] = field(default_factory=dict)  # options that are always given
     carry: tuple[str, ...] | None = None  # if a call takes one step: what leads from it to the next
 
     @staticmethod
@@ -51,9 +52,9 @@ class Recipe:
         return ({"X", "y"} <= have or "table" in have) and ("theta" in have or "intercept" not in have)
 
     @staticmethod
-    def helper_choices(site: Site, roles: Roles) -> Iterator[dict[str, str]]:
+    def helper_choices(site: Site, roles: Roles, classifies: bool) -> Iterator[dict[str, str]]:
         wanted = [role for role in _HELPERS if role in roles.values()]
-        names = site.host.inventory.functions
+        names = [n for n, f in site.host.inventory.functions.items() if context.squashes(f) == classifies]
         options = [[f"target.{n}" for n in names if vocabulary.kind(n) == _HELPERS[role]] for role in wanted]
         return (dict(zip(wanted, chosen, strict=True)) for chosen in product(*options))
 
@@ -88,6 +89,11 @@ class Recipe:
         options = (slot.parameter for slot in self.site.slots if slot not in self.roles)
         return any(vocabulary.is_a(option.name, "intercept_option") for option in options)
 
+    def on_every_row(self) -> "Recipe | None":
+        """The recipe with nothing held out for validation, if it has such an option."""
+        slots = [slot for slot in self.site.slots if vocabulary.is_a(slot.parameter.name, "holdout_option")]
+        return replace(self, fixed=dict.fromkeys(slots, 0.0)) if slots else None
+
     def switched_on(self) -> Iterator["Recipe"]:
         """The recipe with each value that might turn a penalty on, given to an option that is off."""
         for slot in self.site.slots if "penalty" in self.knobs else ():
@@ -110,7 +116,7 @@ class Recipe:
         values = _FIXED | dict(self.helpers) | layout.parameters(self.table)
         values |= {"X": X, "y": y, "held_X": X, "held_y": y, "n": "X.shape[1]" + " + 1" * (not own)}
         values["table"] = layout.wrap(f"np.column_stack([{'X' if own else design}, y])")
-        literals = dict(self.switch) if "penalised" in knobs else {}
+        literals = {**self.fixed, **(self.switch if "penalised" in knobs else {})}
         for slot, role in self.roles.items():
             if role in KNOBS and (knob := role.removeprefix("inverse_")) in knobs:
                 values[role] = knob

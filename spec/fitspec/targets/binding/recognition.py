@@ -140,6 +140,10 @@ def _prediction(
 ) -> tuple[float, Function]:
     got = [function(theta, X) for theta, X, _ in points]
     scores = [X @ theta for theta, X, _ in points]
+    answers, z = np.concatenate(got), np.concatenate([each.ravel() for each in scores])
+    thresholded = any(np.array_equal(answers > 0, z > cut) for cut in (0, 0.5))
+    if thresholded and np.unique(answers).size == 2 and (family is LINEAR or answers.min() == -1):
+        raise Unrelated("it turns a linear score into labels of its own")
     if family is LINEAR:
         return _distance(got, scores), function
     if family is SOFTMAX:

@@ -169,4 +169,4 @@ def _suits(default: Any, role: str) -> bool:
         return default is None or (number and role in ("n", "classes"))
     if role == "steps":
         return default is None or (number and default >= 1)
-    return number or (default is None and role in ("batch", "rate"))
+    return number or (default is None and role in ("batch", "rate", "degree"))

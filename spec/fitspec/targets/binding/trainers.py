@@ -32,7 +32,8 @@ class Search:
         readings = [roles for roles in self.site.readings(ROLES, OPTIONAL) if Recipe.complete(roles)][:4]
         guessed = None if readings else self.site.puzzle(ROLES)
         if guessed:
-            guesses = self.site.readings(ROLES, OPTIONAL, ("X", "y", "steps", "rate", "theta", "penalty"))
+            data = () if vocabulary.says(self.site.function.name, "vague") else ("X", "y")
+            guesses = self.site.readings(ROLES, OPTIONAL, (*data, "steps", "rate", "theta", "penalty"))
             readings = [roles for roles in guesses if Recipe.complete(roles)][:4]
         readings.sort(key=lambda roles: "intercept" not in roles.values())  # beside `b`, `m` is a slope
         found = chain.from_iterable(
@@ -57,7 +58,9 @@ class Search:
             dead_ends = layouts.DeadEnds()
             for recipe in self._recipes(family, roles, tier):
                 for estimator in self._read(recipe, model, X / shrink, y, dead_ends):
-                    mark = _fingerprint(estimator, X / shrink, y, recipe.layout.y == "flat")
+                    mark = _fingerprint(
+                        estimator, X / shrink, y, (recipe.layout.x, recipe.layout.y) == ("rows", "flat")
+                    )
                     clear = mark and not (estimator.unsure or estimator.unanswered)
                     odd = (
                         not mark and (tier or not recipe.is_plain) and "no way to call it gave a sensible fit"
@@ -80,7 +83,7 @@ class Search:
         given, own = ["first", "last"], ["own first", "own last"][: 1 + takes_theta]
         ones = own + given if self.site.owner and not takes_theta else given + own
         for layout in layouts.tier(tier, family, have, self.site.containers, ones):
-            for helpers in Recipe.helper_choices(self.site, roles):
+            for helpers in Recipe.helper_choices(self.site, roles, family is not LINEAR):
                 yield Recipe(self.site, roles, layout, family is SOFTMAX and takes_theta, helpers)
 
     def _read(
@@ -143,6 +146,12 @@ class _Reading:
         return [(loss, estimator) for estimator in estimators]
 
     def _settle_knobs(self, recipe: Recipe) -> Recipe:
+        if (
+            (whole := recipe.on_every_row())
+            and np.isfinite(self._loss(whole))
+            and self._loss(whole) != self._loss(recipe)
+        ):
+            recipe = whole
         # At next to no rate, a fit ignores its targets. If it does not, `alpha` is the penalty.
         other = recipe.recast("rate", "penalty")
         if other and recipe.may_not_stop:
@@ -208,7 +217,7 @@ class _Reading:
             penalty_is_plain=recipe.penalty_is_plain,
             optional_intercept=recipe.optional_intercept,
             exposes=frozenset(survey.state),
-            holds_out=vocabulary.mentions(survey.site.function.uses, "holds_out"),
+            holds_out=not recipe.fixed and vocabulary.mentions(survey.site.function.uses, "holds_out"),
             rescales=vocabulary.mentions(survey.site.function.uses, "rescales"),
             multiclass=any(vocabulary.family(name) == "softmax" for name in survey.site.name.split(".")),
             is_class=survey.site.owner is not None,
@@ -225,7 +234,7 @@ def _fingerprint(estimator: Estimator, X: Array, y: Array, flat: bool) -> Any:
         shifted = estimator.fit(X, np.roll(y, 1), **knobs).estimate
         model = estimator.fit(X, y, **knobs)
         theta = model.estimate
-        history = numeric(model.evaluate(f"result = {estimator.history}"))
+        history = numeric(model.recorded())
     except Raised:
         return None
     size = np.abs(theta).max()
