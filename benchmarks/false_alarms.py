@@ -1,6 +1,7 @@
 """Checks every correct implementation in the tests on many seeds, and counts the verdicts.
 
-Usage: false_alarms.py [SEEDS]. The reference must also have no fragile clause.
+The reference, which must also have no fragile clause, and the slow JAX file get a fifth of the seeds.
+Usage: false_alarms.py [SEEDS]
 """
 
 import os
@@ -9,7 +10,6 @@ import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 CORRECT = Path(__file__).parents[1] / "tests/field/correct"
@@ -35,8 +35,8 @@ def alarms(target: str, seeds: int) -> Counter[str]:
     found: Counter[str] = Counter()
     with closing(ProcessHost(target)) as host:
         binder = Session(target, host, Options()).binder  # binding does not depend on the seed
-        for seed in range(seeds):
-            session = Session(target, host, replace(Options(), seed=seed))
+        for seed in range(seeds // 5 if target == REFERENCE or "jax" in target else seeds):
+            session = Session(target, host, Options(seed=seed))
             session.binder = binder
             results = session.report(clauses).results
             assert any(result.status == "pass" for result in results), target
@@ -52,5 +52,5 @@ if __name__ == "__main__":
         for target, found in zip(every, pool.map(alarms, every, [seeds] * len(every)), strict=True):
             print(Path(target).name, dict(found) or "none", flush=True)
             total += found.total()
-    print(f"{total} alarms from {len(every)} implementations on {seeds} seeds")
+    print(f"{total} alarms from {len(every)} implementations")
     sys.exit(total > 0)

@@ -37,11 +37,13 @@ def check(
     project = settings.read(Path.cwd())
     if not targets and not commands:
         targets, commands = project.targets, project.commands
-    if not targets and not commands:
-        click.echo("No target was named, so this checks fitspec's own reference.", err=True)
+    unnamed = not targets and not commands
+    if unnamed:
         targets, project = [REFERENCE], settings.Settings()
     entries = _find(targets) + [Submission(command, (command,), "program") for command in commands]
     outputs.verify(files, [str(project.file), *(path for entry in entries for path in _paths(entry))])
+    if unnamed:
+        click.echo("No target was named, so this checks fitspec's own reference.", err=True)
     shared = sum(len(entry.targets) for entry in entries) > 1
     groups = [
         [
