@@ -94,3 +94,18 @@ def test_a_report_is_read_as_text_and_an_unknown_layout_is_undecided():
     assert "layout" in reasons(
         fitspec.check({"classification_report": lambda y_true, y_pred: {"precision": [1]}})
     )
+
+
+def test_a_package_beside_the_files_folder_is_found(tmp_path):
+    for name, text in {
+        "tools/maths.py": "import numpy as np\ndef exp(z): return np.exp(z)",
+        "models/model.py": "from tools.maths import exp\ndef sigmoid(z): return 1 / (1 + exp(-z))",
+    }.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text)
+    assert fitspec.check(tmp_path / "models/model.py").verdict == "conforms"
+
+
+def test_a_threshold_of_its_own_is_a_setting(check_changed):
+    change = ("def predict(self, X):", "def predict(self, X, threshold=0.3):", "p > 0.5", "p > threshold")
+    assert check_changed("logistic_classes.py:DescentLogistic", *change).verdict == "conforms"

@@ -58,8 +58,11 @@ class Binder:
         for name, owner in self.inventory.classes.items():
             if selected not in (None, name):
                 continue
-            if vocabulary.kind(name) == "unrelated" and name not in chosen:
-                self.unchecked[name] = "its name is that of another kind of model"
+            transforms = "transform" in owner.methods and not vocabulary.family(name)
+            if (
+                vocabulary.kind(name) == "unrelated" or (transforms and "predict" not in owner.methods)
+            ) and name not in chosen:
+                self.unchecked[name] = "it is another kind of model"
                 continue
             self.unchecked[name] = "it has no method that is an operation"
             for method in owner.methods.values():

@@ -86,7 +86,9 @@ class Survey:
     def _query(self, method: Function, word: str) -> tuple[str, Query, Array] | None:
         site = Site(self.site.host, method, settings=self.site.settings)
         readings = [
-            r for r in site.readings(["X", "held_X", "threshold"], ["X"]) if {"X", "held_X"} & {*r.values()}
+            r
+            for r in site.readings(["X", "held_X", "threshold"], ["X", "threshold"])
+            if {"X", "held_X"} & {*r.values()}
         ]
         readings += [
             r

@@ -21,7 +21,7 @@ ROLES = (
     *("X", "y", "theta", "intercept", "prediction", "penalty", "inverse_penalty", "table"),
     *("m", "n", "classes", "threshold", "rate", "steps", "tolerance", "degree", "batch"),
 )
-OPTIONAL = ("X", "y", "theta", "penalty", "inverse_penalty")
+OPTIONAL = ("X", "y", "theta", "penalty", "inverse_penalty", "threshold")
 _CONSTANTS = {"threshold": "0.5", "rate": "1.0", "steps": "1", "tolerance": "1e-12", "degree": "1"}
 _RESPONSES = {
     LINEAR: ["(X @ theta)"],
@@ -104,6 +104,7 @@ class Search:
             if t.tier <= 2
             and (t.layout.container != "list" or "numpy" not in self.site.host.inventory.libraries)
         ]
+        usual = [t for t in usual if (t.family is LINEAR) == (self.families[0] is LINEAR)]
         suspects = [t for t in usual if t.plausible]
         if claimed and suspects:
 
@@ -122,9 +123,15 @@ class Search:
         raise Unbound(errors[0] if errors and not tried else "its values are not those of any operation")
 
     def _evident(self, roles: Roles) -> bool:
-        """A lone `a`, `k` or `m` could be anything. Beside an intercept, it is a slope."""
+        """A lone `a`, `k` or `m` could be anything. Beside an intercept, it is a slope.
+
+        So could `data`, beside predictions.
+        """
         slopes = (slot.parameter.name for slot, role in roles.items() if role == "theta")
-        return "intercept" in roles.values() or not {"a", "k", "m"} & set(slopes)
+        have = set(roles.values())
+        return not {"table", "prediction"} <= have and (
+            "intercept" in have or not {"a", "k", "m"} & set(slopes)
+        )
 
     def _complete(self, roles: Roles) -> bool:
         have = set(roles.values()) | ({"X", "y"} if "table" in roles.values() else set())
