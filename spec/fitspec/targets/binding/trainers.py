@@ -11,11 +11,11 @@ import numpy as np
 from fitspec.errors import Raised
 from fitspec.oracles.families import LINEAR, LOGISTIC, SOFTMAX, Array, Family, with_ones
 from fitspec.strategies.problems import probe
-from fitspec.targets.binding import layouts, vocabulary
-from fitspec.targets.binding.fitted import Survey
+from fitspec.targets.binding import coefficients, layouts, vocabulary
 from fitspec.targets.binding.recipes import OPTIONAL, ROLES, Recipe
 from fitspec.targets.binding.sites import Roles, Site, Unbound
-from fitspec.targets.bound import Shape, numeric
+from fitspec.targets.binding.survey import Survey
+from fitspec.targets.bound import Call, Shape, numeric
 from fitspec.targets.estimator import FEW_STEPS, Coefficients, Estimator, gentle
 
 MOST_ALTERNATIVES = 4
@@ -100,13 +100,17 @@ class Search:
             dead_ends.note(recipe.layout, str(error))
             return []
         dead_ends.note(recipe.layout)
-        readings: list[Coefficients | None] = [*survey.coefficients()]
-        if not readings and set(survey.queries) - {"label"} and recipe.layout.ones not in ("first", "last"):
+        readings: list[Coefficients | None] = [*coefficients.readings(survey)]
+        if (
+            not readings
+            and set(survey.interview.queries) - {"label"}
+            and recipe.layout.ones not in ("first", "last")
+        ):
             readings = [None]
         found = []
-        for coefficients in readings[:12]:
+        for reading in readings[:12]:
             with suppress(Raised):
-                found += _Reading(survey, coefficients, y).estimators(recipe)
+                found += _Reading(survey, reading, y).estimators(recipe)
         return [estimator for _, estimator in sorted(found, key=lambda pair: pair[0])][:3]
 
 
@@ -114,7 +118,10 @@ def _survey(recipe: Recipe, family: Family, X: Array, y: Array, steps: int = FEW
     knobs = {knob: value for knob, value in gentle(family, X, steps).items() if knob in recipe.knobs}
     try:
         return Survey(
-            recipe.site, family, recipe.layout, X, recipe.source(frozenset(knobs)), {"X": X, "y": y, **knobs}
+            recipe.site,
+            family,
+            recipe.layout,
+            Call(recipe.source(frozenset(knobs)), {"X": X, "y": y, **knobs}),
         )
     except Raised as error:  # it may report progress every steps // 100 steps
         if steps == FEW_STEPS and str(error).startswith("ZeroDivisionError"):
@@ -127,20 +134,20 @@ class _Reading:
     """One way to read a fit's parameters, with which the knobs' meanings can be tried out."""
 
     survey: Survey
-    coefficients: Coefficients | None
+    where: Coefficients | None
     y: Array
 
     def estimators(self, recipe: Recipe) -> list[tuple[float, Estimator]]:
         """The estimator and its loss on the probe; two of them if its two columns can be read in two ways."""
-        survey, coefficients = self.survey, self.coefficients
+        survey, where = self.survey, self.where
         recipe = self._settle_knobs(recipe)
-        if coefficients and recipe.can_repeat and (recipe.seems_one_step or self._takes_one_pass(recipe)):
-            recipe = recipe.repeated(coefficients.expressions)
+        if where and recipe.can_repeat and (recipe.seems_one_step or self._takes_one_pass(recipe)):
+            recipe = recipe.repeated(where.expressions)
         estimator = self._build(recipe)
         if np.isinf(self._loss(recipe, steps=1)):  # it reports progress every steps // 10 steps
             estimator.fewest_steps = 100
         estimators = [estimator]
-        if coefficients and survey.table(coefficients).shape[1] == 2:
+        if where and coefficients.table(survey, where).shape[1] == 2:
             estimators.append(replace(estimator, one_vs_rest=True, memo={}))
         loss = self._loss(recipe)
         return [(loss, estimator) for estimator in estimators]
@@ -188,7 +195,7 @@ class _Reading:
         )
 
     def _knobs(self, **knobs: float) -> dict[str, Any]:
-        return gentle(self.survey.family, self.survey.X, self.survey.variables.get("steps", 1)) | knobs
+        return gentle(self.survey.family, self.survey.X, self.survey.steps or 1) | knobs
 
     def _loss(self, recipe: Recipe, **knobs: float) -> float:
         family, X = self.survey.family, self.survey.X
@@ -204,14 +211,14 @@ class _Reading:
             **survey.site.identity("LinearRegression" if survey.family is LINEAR else "LogisticRegression"),
             code=recipe.source(frozenset({"rate", "steps"} & set(recipe.knobs))),
             shape=Shape(True, recipe.layout.shape.width),
-            unsure=survey.loose_end(self.coefficients) if self.coefficients else None,
+            unsure=coefficients.loose_end(survey, self.where) if self.where else None,
             family=survey.family,
             source=recipe.source,
             knobs=recipe.knobs,
-            coefficients=self.coefficients,
-            queries=survey.queries,
+            coefficients=self.where,
+            queries=survey.interview.queries,
             history=survey.history(),
-            unanswered=survey.unanswered,
+            unanswered=survey.interview.unanswered,
             inverse_penalty="inverse_penalty" in recipe.roles.values(),
             penalty_is_off=bool(recipe.switch),
             penalty_is_plain=recipe.penalty_is_plain,

@@ -1,0 +1,165 @@
+"""Finds a fitted model's parameters among the arrays that it returns or keeps."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import permutations, product
+from typing import NamedTuple
+
+import numpy as np
+
+from fitspec.errors import Raised
+from fitspec.oracles.families import LINEAR, Array, with_ones
+from fitspec.targets.binding import vocabulary
+from fitspec.targets.binding.pieces import Piece, as_table
+from fitspec.targets.binding.survey import Survey
+from fitspec.targets.estimator import Coefficients
+from fitspec.targets.plain import Opaque
+
+# What code subtracts from each column and divides it by, when it scales the data itself.
+Scaling = Callable[[Array], tuple[Array, Array]]
+_SCALINGS: list[Scaling] = [
+    lambda X: (X.mean(axis=0), X.std(axis=0)),
+    lambda X: (X.mean(axis=0), X.std(axis=0, ddof=1)),
+    lambda X: (X.min(axis=0), np.ptp(X, axis=0)),
+    lambda X: (X.mean(axis=0), np.ptp(X, axis=0)),
+    lambda X: (X.mean(axis=0), 1 + 0 * X[0]),
+    lambda X: (0 * X[0], np.abs(X).max(axis=0)),
+]
+
+
+class _Option(NamedTuple):
+    parts: tuple[Piece, ...]  # a separate intercept comes first
+    joined: str | None  # where the intercept is among the weights: "first" or "last"
+    named: bool  # the names suit these roles
+
+
+def readings(survey: Survey) -> list[Coefficients]:
+    """The reading that its answers bear out or, failing that, those that its names suggest."""
+    options, answers, n = list(_options(survey)), survey.interview.answers, survey.X.shape[1]
+    habitual = {"coef_", "intercept_"} <= set(survey.state) and set(answers) != {"label"}
+    scalings = [] if habitual else _likely_scalings(survey)
+    every = [_reading(option, scaling, n) for scaling, option in product([None, *scalings], options)]
+    shares = [_agreement(survey, table(survey, reading)) for reading in every]
+    if max(shares, default=0) > 0.995:
+        return [every[int(np.argmax(shares))]]
+    return [
+        replace(_reading(option, scaling, n), trusted=not (scalings and answers))
+        for scaling, option in product([None, *([] if answers else scalings[:4])], options)
+        if option.named
+    ]
+
+
+def table(survey: Survey, reading: Coefficients) -> Array:
+    values = {piece.expression: piece.value for piece in survey.pieces}
+    return reading.read([values[expression] for expression in reading.expressions], survey.X)
+
+
+def loose_end(survey: Survey, reading: Coefficients) -> str | None:
+    """With no answers to bear a reading out, another piece that looks like a parameter puts it in doubt."""
+    used, n = [piece for piece in survey.pieces if piece.expression in reading.expressions], survey.X.shape[1]
+    for piece in [] if survey.interview.answers else survey.pieces:
+        if any(_overlap(piece, other) or np.array_equal(piece.value, other.value) for other in used):
+            continue
+        sized = (
+            piece.value.size in (1, n, n + 1)
+            and piece.value.dtype.kind == "f"
+            and piece.expression != "theta"
+        )
+        returned = piece.expression.startswith("fitted") and piece.value.size > 1
+        if sized and (returned or vocabulary.roles(piece.name, ["theta", "intercept"])):
+            return f"what {piece.expression} holds is not understood"
+    return None
+
+
+def _overlap(first: Piece, second: Piece) -> bool:
+    """Whether one is the other, or a part of it."""
+    inner, outer = sorted((first.expression, second.expression), key=len, reverse=True)
+    return f"{inner}[".startswith(f"{outer}[")
+
+
+def _likely_scalings(survey: Survey) -> list[Scaling]:
+    """None, unless it shows a sign of scaling. Those whose divisors it has kept come first."""
+    stored = [piece.value.ravel() for piece in survey.pieces if piece.value.size == survey.X.shape[1]]
+
+    def keeps(statistic: Array) -> bool:
+        return any(np.allclose(statistic, value, rtol=1e-4) for value in stored)
+
+    kept = [scaling for scaling in _SCALINGS if keeps(scaling(survey.X)[1])]
+    names = [name for name, value in survey.state.items() if isinstance(value, np.ndarray | Opaque)]
+    speaks = vocabulary.mentions(names, "scaling") or vocabulary.mentions(
+        survey.site.function.uses, "rescales"
+    )
+    return list(dict.fromkeys(kept + _SCALINGS)) if kept or speaks or keeps(survey.X.mean(axis=0)) else []
+
+
+def _options(survey: Survey) -> Iterator[_Option]:
+    n, ones = survey.X.shape[1], survey.layout.ones
+    returned = {piece.expression for piece in survey.returned}
+    settings = {slot.parameter.name for slot in survey.site.slots if slot.place != "argument"}
+    learnt = [
+        p
+        for p in survey.pieces
+        if p.name not in settings or p.value.size > 1 or vocabulary.says(p.name, "parameter")
+    ]
+    learnt.sort(key=lambda piece: not vocabulary.roles(piece.name, ["theta", "intercept"]))
+
+    def named(piece: Piece, role: str) -> bool:
+        anonymous = piece.expression in returned and not vocabulary.is_a(piece.name, "history")
+        return anonymous or vocabulary.has_role(piece.name, role)
+
+    for columns in (1,) if survey.family is LINEAR else (1, 2):
+        biases = [p for p in learnt if p.value.size == columns and vocabulary.has_role(p.name, "intercept")]
+        joined = [piece for piece in learnt if piece.value.size == (n + 1) * columns]
+        if ones in ("first", "last"):  # a class with an intercept of its own is not meant to be given ones
+            yield from (
+                _Option((p,), ones, named(p, "theta")) for p in joined if not (survey.site.owner and biases)
+            )
+            continue
+        yield from (_Option((p,), end, named(p, "theta")) for p in joined for end in ("first", "last"))
+        for b, w in permutations(learnt, 2):
+            sized = (b.value.size, w.value.size) == (columns, n * columns)
+            if sized and (named(b, "intercept") or not biases) and not _overlap(b, w):
+                yield _Option((b, w), None, named(b, "intercept") and named(w, "theta"))
+        for w in learnt:
+            if w.value.size == n * columns and ones != "apart" and all(b is w for b in biases):
+                yield _Option((w,), None, named(w, "theta"))
+
+
+def _agreement(survey: Survey, theta: Array) -> float:
+    """The share of rows on which the best-matching answer is what θ implies."""
+    scores = with_ones(survey.interview.rows) @ theta
+    margin = scores[:, 0] if scores.shape[1] == 1 else scores[:, 1] - scores[:, 0]
+    shares = [0.0]
+    for kind, answer in survey.interview.answers.items():
+        if len(answer) < len(scores):
+            continue
+        if kind == "label":  # weaker evidence than the rest
+            shares.append(np.mean(answer == (margin >= 0)) - 1e-3)
+        else:
+            implied = survey.family.response(margin) if kind == "probability" else scores[:, -1]
+            shares.append(np.mean(np.abs(answer[:, -1] - implied) <= 1e-4 * np.ptp(implied) + 1e-6))
+    return float(max(shares))
+
+
+def _reading(option: _Option, scaling: Scaling | None, probed: int) -> Coefficients:
+    parts, joined = option.parts, option.joined is not None
+    transposed = parts[-1].value.shape[:1] != (probed + joined,)
+
+    def read(values: list[Array], X: Array) -> Array:
+        if values[-1].size % (X.shape[1] + joined):
+            raise Raised(f"it holds {values[-1].size} coefficients for {X.shape[1]} features")
+        theta = as_table(values[-1], X.shape[1] + joined, transposed)
+        if joined:
+            theta = np.roll(theta, int(option.joined == "last"), axis=0)
+        else:
+            intercept = values[0].reshape(1, -1) if len(values) == 2 else 0
+            theta = np.vstack([0 * theta[:1] + intercept, theta]).astype(np.result_type(theta, np.float32))
+        if scaling is None:
+            return theta
+        shift, scale = scaling(X)
+        weights = theta[1:] / scale[:, None]
+        return np.vstack([theta[0] - shift @ weights, weights])
+
+    return Coefficients(
+        tuple(part.expression for part in parts), read, joined or len(parts) == 2, scaling is not None
+    )

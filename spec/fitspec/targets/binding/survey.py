@@ -1,0 +1,54 @@
+"""One fit, looked over: the arrays that it returns or keeps, and the methods that it offers."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from fitspec.oracles.families import Array, Family
+from fitspec.targets.binding import vocabulary
+from fitspec.targets.binding.layouts import Layout
+from fitspec.targets.binding.pieces import Piece, pieces
+from fitspec.targets.binding.queries import Interview
+from fitspec.targets.binding.sites import Site
+from fitspec.targets.bound import Call
+from fitspec.targets.estimator import FEW_STEPS, History
+from fitspec.targets.host import Function, Parameter
+
+_PROPERTIES = ["coef_", "intercept_", "classes_", "params", "weights", "bias", "theta", "predict"]
+_SURVEY = f"""model = theta = None
+{{}}
+own = describe(model, {_PROPERTIES})
+other = describe(None if fitted is model else fitted, {_PROPERTIES})
+result = [None if fitted is model else fitted, own, other, theta]"""
+
+
+class Survey:
+    def __init__(self, site: Site, family: Family, layout: Layout, fit: Call) -> None:
+        self.site, self.family, self.layout = site, family, layout
+        self.X: Array = fit.variables["X"]
+        self.steps: int | None = fit.variables.get("steps")
+        returned, own, other, start = site.host.run(_SURVEY.format(fit.code), fit.variables)
+        holder, found = ("fitted", other) if "predict" in other["state"] else ("model", own)
+        self.state: Mapping[str, Any] = found["state"]
+        self.returned = list(pieces("fitted", returned, "theta", site.function.returns))
+        paths = [piece for piece in self.returned if piece.value.ndim >= 2 and len(piece.value) >= FEW_STEPS]
+        self.returned += [Piece(f"{path.expression}[-1]", path.name, path.value[-1]) for path in paths]
+        self.pieces = list(self.returned)
+        for name, value in self.state.items():
+            self.pieces += pieces(f"{holder}.{name}", value, name.rpartition(".")[2])
+        if start is not None and np.any(start):  # changed in place
+            self.pieces.append(Piece("theta", "theta", start))
+        forwarded = {"predict": Function("predict", (Parameter("X"),))} if "predict" in self.state else {}
+        self.interview = Interview(site, family, layout, self.X, holder, forwarded | found["methods"])
+
+    def history(self) -> History | None:
+        """A list of errors, with an entry for each step, may be its losses too."""
+        found = []
+        for piece in self.pieces:
+            named = vocabulary.is_a(piece.name, "history")
+            stepwise = self.steps is not None and abs(piece.value.size - self.steps) <= 1
+            fits = named or (stepwise and vocabulary.is_a(piece.name, "vague_history"))
+            if fits and not vocabulary.is_a(piece.name, "not_history") and piece.value.squeeze().ndim <= 1:
+                found.append(((not named, not piece.value.ndim), History(piece.expression, vague=not named)))
+        return min(found, key=lambda pair: pair[0])[1] if found else None
