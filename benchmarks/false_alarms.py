@@ -48,9 +48,9 @@ if __name__ == "__main__":
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     seeds, every = int(sys.argv[1]) if sys.argv[1:] else 100, targets()
     with ProcessPoolExecutor() as pool:
-        total = 0
+        total: Counter[str] = Counter()
         for target, found in zip(every, pool.map(alarms, every, [seeds] * len(every)), strict=True):
             print(Path(target).name, dict(found) or "none", flush=True)
-            total += found.total()
-    print(f"{total} alarms from {len(every)} implementations")
-    sys.exit(total > 0)
+            total.update(key.split()[0] for key in found.elements())
+    print(f"{len(every)} implementations: {dict(total) or 'every clause passed'}")
+    sys.exit(total["fail"] + total["fragile"] > 0)
