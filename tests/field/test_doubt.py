@@ -109,3 +109,10 @@ def test_a_package_beside_the_files_folder_is_found(tmp_path):
 def test_a_threshold_of_its_own_is_a_setting(check_changed):
     change = ("def predict(self, X):", "def predict(self, X, threshold=0.3):", "p > 0.5", "p > threshold")
     assert check_changed("logistic_classes.py:DescentLogistic", *change).verdict == "conforms"
+
+
+def test_data_beside_predictions_is_not_taken_for_a_table():
+    def loss(data, predictions):
+        return np.mean([(point[1] - p) ** 2 for point, p in zip(data, predictions, strict=True)]) / 4
+
+    assert fitspec.check(loss).verdict == "undecided"
