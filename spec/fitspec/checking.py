@@ -5,10 +5,9 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from fitspec.errors import Misuse, Raised, Undecided, Unloadable, Unwritten
+from fitspec.errors import Misuse, Raised, Undecided, Unloadable, Unwritten, suggestion
 from fitspec.operations import OPERATIONS
 from fitspec.options import Options
-from fitspec.reports.text import suggestion
 from fitspec.results import Kind, Report, Result
 from fitspec.targets.host import Host
 from fitspec.targets.process import ProcessHost

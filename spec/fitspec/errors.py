@@ -1,5 +1,8 @@
 """The ways in which loading or calling a target goes wrong. Each message is one line that names the cause."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
+
 
 class Unloadable(Exception):
     """The target could not be loaded."""
@@ -27,3 +30,7 @@ class Inapplicable(Exception):
 
 class Misuse(ValueError):
     """An option names something that does not exist."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    return "".join(f"; did you mean {close}?" for close in get_close_matches(word, list(known), 1))

@@ -7,11 +7,10 @@ import textwrap
 from collections.abc import Iterator
 
 from fitspec.clauses import Clause, select
-from fitspec.errors import Misuse
+from fitspec.errors import Misuse, suggestion
 from fitspec.operations import CHAPTERS, OPERATIONS
 from fitspec.reports import outline
 from fitspec.reports.maths import readable
-from fitspec.reports.text import suggestion
 
 WIDEST = 100  # columns; longer lines of prose are hard to read
 

@@ -10,9 +10,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from fitspec.errors import Misuse
+from fitspec.errors import Misuse, suggestion
 from fitspec.options import Options
-from fitspec.reports.text import suggestion
 
 # For each key: its description, its types, and the type of its items.
 _Form = tuple[str, tuple[type, ...], type]

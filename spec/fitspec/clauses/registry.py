@@ -4,14 +4,13 @@ import inspect
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 
-from fitspec.errors import Misuse
+from fitspec.errors import Misuse, suggestion
 from fitspec.operations import CHAPTERS
 from fitspec.strategies import Inputs, listed
 
@@ -83,8 +82,7 @@ def select(patterns: Iterable[str] = ()) -> list[Clause]:
         matches = [id for id in CLAUSES if id.startswith(pattern) or fnmatchcase(id, pattern)]
         if not matches:
             prefixes = {".".join(id.split(".")[:parts]) for id in CLAUSES for parts in (1, 2, 3)}
-            hint = "".join(f"; did you mean {close}?" for close in get_close_matches(pattern, prefixes, 1))
-            raise Misuse(f"no clause matches {pattern!r}{hint}")
+            raise Misuse(f"no clause matches {pattern!r}{suggestion(pattern, prefixes)}")
         chosen.update([pattern] if pattern in CLAUSES else matches)
     clauses = [clause for clause in CLAUSES.values() if not chosen or clause.id in chosen]
     return sorted(clauses, key=lambda clause: CHAPTERS.index(clause.chapter))

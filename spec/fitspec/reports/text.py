@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Iterable
-from difflib import get_close_matches
 from typing import Any
 
 WIDTH = 100
@@ -33,10 +32,6 @@ def trimmed(items: Iterable[str], most: int = 8, separator: str = ", ") -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    return "".join(f"; did you mean {close}?" for close in get_close_matches(word, list(known), 1))
 
 
 def value(item: Any, digits: int = 6) -> str:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from difflib import get_close_matches
 
-from fitspec.errors import Misuse, Undecided, Unwritten
+from fitspec.errors import Misuse, Undecided, Unwritten, suggestion
 from fitspec.operations import ESTIMATORS, OPERATIONS
 from fitspec.options import Options
 from fitspec.oracles.families import LINEAR
@@ -176,5 +175,4 @@ class Binder:
 
 def _require(name: str, known: Iterable[str], complaint: str) -> None:
     if name not in known:
-        hint = "".join(f"; did you mean {close}?" for close in get_close_matches(name, list(known), 1))
-        raise Misuse(f"{complaint} {name}{hint}")
+        raise Misuse(f"{complaint} {name}{suggestion(name, known)}")
