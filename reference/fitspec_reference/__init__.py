@@ -24,9 +24,12 @@ from .metrics import (
     classification_report,
     confusion_matrix,
     f1_score,
+    mean_absolute_error,
     mean_squared_error,
     precision,
+    r2_score,
     recall,
+    root_mean_squared_error,
 )
 from .multinomial import softmax, softmax_gradient, softmax_loss
 from .polynomial import polynomial_features, polynomial_fit, polynomial_predict
@@ -62,12 +65,15 @@ __all__ = [
     "logistic_predict",
     "logistic_probability",
     "logistic_sgd",
+    "mean_absolute_error",
     "mean_squared_error",
     "polynomial_features",
     "polynomial_fit",
     "polynomial_predict",
     "precision",
+    "r2_score",
     "recall",
+    "root_mean_squared_error",
     "save_theta",
     "sigmoid",
     "sigmoid_derivative",

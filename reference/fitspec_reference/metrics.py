@@ -21,6 +21,25 @@ def mean_squared_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     return float(np.mean((y_true - y_pred) ** 2))
 
 
+def root_mean_squared_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """√mean((y − ŷ)²)"""
+    return float(np.sqrt(mean_squared_error(y_true, y_pred)))
+
+
+def mean_absolute_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """mean(|y − ŷ|)"""
+    y_true, y_pred = check.value_pair(y_true, y_pred)
+    return float(np.mean(np.abs(y_true - y_pred)))
+
+
+def r2_score(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """1 − Σ(y − ŷ)² / Σ(y − ȳ)²"""
+    y_true, y_pred = check.value_pair(y_true, y_pred)
+    if np.ptp(y_true) == 0:
+        raise ValueError("y_true is constant, so it has no variance to explain")
+    return float(1 - np.mean((y_true - y_pred) ** 2) / np.var(y_true))
+
+
 def confusion_matrix(y_true: ArrayLike, y_pred: ArrayLike) -> Indices:
     """Cᵢⱼ counts the rows of class i predicted as class j. The classes are all labels seen, sorted."""
     classes, true, predicted = _encode(y_true, y_pred)

@@ -1,5 +1,6 @@
 """The ways in which loading or calling a target goes wrong. Each message is one line that names the cause."""
 
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -10,6 +11,10 @@ class Unloadable(Exception):
 
 class Raised(Exception):
     """The target's code raised an exception, exited or crashed."""
+
+
+class Broken(Raised):
+    """The target's code used a name that it had not set, which no other input would mend."""
 
 
 class Unwritten(Exception):
@@ -28,8 +33,17 @@ class Inapplicable(Exception):
     """A clause does not apply to this target. The message says why."""
 
 
+class TooFewRows(Inapplicable, Raised):
+    """A trainer raised on a small set, but runs on a larger one."""
+
+
 class Misuse(ValueError):
     """An option names something that does not exist."""
+
+
+def defect(error: Exception) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"a defect in fitspec, not in the target: {error!r} in {frame.name}, line {frame.lineno}"
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

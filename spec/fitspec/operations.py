@@ -55,6 +55,9 @@ OPERATIONS = {
     "LogisticRegression": _operation("softmax", "", on="logistic_descent softmax_gradient"),
     "accuracy": _operation("metrics", "y_true y_pred"),
     "mean_squared_error": _operation("metrics", "y_true y_pred"),
+    "root_mean_squared_error": _operation("metrics", "y_true y_pred", on="mean_squared_error"),
+    "mean_absolute_error": _operation("metrics", "y_true y_pred"),
+    "r2_score": _operation("metrics", "y_true y_pred", on="mean_squared_error"),
     "confusion_matrix": _operation("metrics", "y_true y_pred"),
     "precision": _operation("metrics", "y_true y_pred", on="confusion_matrix"),
     "recall": _operation("metrics", "y_true y_pred", on="confusion_matrix"),
@@ -62,6 +65,7 @@ OPERATIONS = {
     "classification_report": _operation("metrics", "y_true y_pred", on="f1_score accuracy"),
 }
 ESTIMATORS = ("LinearRegression", "LogisticRegression")
+BEYOND_THE_TUTORIAL = ("root_mean_squared_error", "mean_absolute_error", "r2_score")
 
 
 def foundations(name: str) -> set[str]:

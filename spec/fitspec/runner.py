@@ -1,6 +1,6 @@
 """Checks one target: binds its definitions, runs the clauses on them, and gathers the report."""
 
-import traceback
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ import numpy as np
 
 from fitspec import causes
 from fitspec.clauses import CLAUSES, Clause, select
-from fitspec.errors import Inapplicable, Stopped, Undecided, Unloadable, Unwritten
+from fitspec.errors import Inapplicable, Stopped, Undecided, Unloadable, Unwritten, defect
 from fitspec.operations import OPERATIONS
 from fitspec.options import Options
 from fitspec.reproduction import plain, snippet
@@ -59,12 +59,21 @@ class Session:
         with np.errstate(all="ignore"):
             binder = Binder(self.host, self.options)
             binder.bound[:] = [self._settle(bound) for bound in binder.bound]
-            for bound in [bound for bound in binder.bound if bound.unsure and not bound.doubt]:
-                if self.find(CLAUSES[_OPTIMUM[bound.operation]], bound).status != "pass":
-                    binder.retract(bound)
+            for bound in [bound for bound in binder.bound if not bound.doubt]:
+                if reason := self._unproven(bound):
+                    binder.retract(bound, reason)
         for bound in binder.bound:
             bound.peers = binder.bound
         return binder
+
+    def _unproven(self, bound: Bound) -> str | None:
+        """Why a guess, or a mode that the user did not ask for, is better left unchecked."""
+        if bound.unsure and self.find(CLAUSES[_OPTIMUM[bound.operation]], bound).status != "pass":
+            return _misgiving(bound)
+        findings = [self.find(clause, bound) for clause in _essential(bound)] if bound.mode else []
+        if any(finding.status == "fail" for finding in findings):
+            return None
+        return next((finding.message for finding in findings if finding.status == "undecided"), None)
 
     def _settle(self, first: Bound) -> Bound:
         """Correct code gives wrong numbers in the wrong layout, so a failing trainer tries its others."""
@@ -72,9 +81,8 @@ class Session:
             return first
 
         def trouble(bound: Bound, first_of: list[Clause]) -> Clause | None:
-            clauses = [c for c in (*first_of, *CLAUSES.values()) if c.operation == bound.operation]
-            quick = (clause for clause in clauses if clause.level == "MUST" and not clause.full)
-            return next((c for c in quick if self.find(c, bound).status in ("fail", "undecided")), None)
+            clauses = [c for c in (*first_of, *_essential(bound)) if c.operation == bound.operation]
+            return next((c for c in clauses if self.find(c, bound).status in ("fail", "undecided")), None)
 
         best, worst = first, trouble(first, [])
         with suppress(Undecided):
@@ -116,11 +124,9 @@ class Session:
         except Undecided as error:
             return Finding(clause, bound, "undecided", str(error))
         except Exception as error:
-            return Finding(clause, bound, "undecided", _defect(error))
+            return Finding(clause, bound, "undecided", defect(error))
         if isinstance(outcome, Failure) and bound.unsure:
-            return Finding(
-                clause, bound, "undecided", f"it does not behave as {bound.label} must, but {bound.unsure}"
-            )
+            return Finding(clause, bound, "undecided", _misgiving(bound))
         if isinstance(outcome, Failure):
             return Finding(
                 clause,
@@ -178,9 +184,14 @@ class Session:
         )
 
 
-def _defect(error: Exception) -> str:
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"a defect in fitspec, not in the target: {error!r} in {frame.name}, line {frame.lineno}"
+def _essential(bound: Bound) -> list[Clause]:
+    return [
+        c for c in CLAUSES.values() if c.operation == bound.operation and c.level == "MUST" and not c.full
+    ]
+
+
+def _misgiving(bound: Bound) -> str:
+    return f"it does not behave as {bound.label} must, but {bound.unsure}"
 
 
 def _result(finding: Finding) -> Result:
@@ -210,6 +221,9 @@ def _binding(bound: Bound) -> Binding:
         line.strip().removeprefix("result = ").removeprefix("out = ").removeprefix("fitted = ")
         for line in lines
     )
-    return Binding(
-        bound.label, bound.subject, bound.location, call.replace("target.", ""), bound.note, bound.by_the_book
+    borrows = "__globals__" in call
+    call = re.sub(r"[\w.]+\.__globals__\.update", "globals().update", call.replace("target.", ""))
+    note = "; ".join(
+        filter(None, [bound.note, "reads the script's variables, which were set for it" * borrows])
     )
+    return Binding(bound.label, bound.subject, bound.location, call, note, bound.by_the_book and not borrows)

@@ -30,6 +30,8 @@ def attempt(clause: Clause, bound: Bound, case: Case) -> Failure | str | None:
             return clause.check(bound, **case)
     except Violation as violation:
         return Failure(case, violation, bound.last)
+    except Inapplicable:
+        raise
     except Raised as error:
         return Failure(case, Violation(str(error)), bound.last)
 

@@ -15,9 +15,9 @@ def reasons(report):
 
 
 def test_an_unknown_argument_asks_for_set_and_set_settles_it(check_changed):
-    change = ("def grad(X, y, theta)", "def grad(X, y, theta, flavour)")
+    change = ("(X, y, theta):\n    return 2 *", "(X, y, theta, flavour):\n    return {'plain': 2}[flavour] *")
     assert "--set flavour=" in reasons(check_changed(COLUMNS, *change))
-    assert check_changed(COLUMNS, *change, set={"flavour": 1}).verdict == "conforms"
+    assert check_changed(COLUMNS, *change, set={"flavour": "plain"}).verdict == "conforms"
 
 
 def test_a_name_that_says_nothing_is_listed_and_bind_checks_it(check_changed):
@@ -26,9 +26,17 @@ def test_a_name_that_says_nothing_is_listed_and_bind_checks_it(check_changed):
     assert check_changed(COLUMNS, *change, bind={"linear_gradient": "downhill"}).verdict == "fails"
 
 
-def test_a_function_tied_to_the_scripts_own_data_is_not_judged_on_other_data(check_changed):
-    report = check_changed(COLUMNS, "/ len(y)", "/ m", "import numpy as np", "import numpy as np\nm = 97")
-    assert "`m`" in reasons(report)
+def test_the_scripts_own_count_of_rows_is_set_for_each_call_and_the_report_says_so(check_changed):
+    script = ("/ len(y)", "/ m", "import numpy as np", "import numpy as np\nm = 97")
+    report = check_changed(COLUMNS, *script)
+    assert report.verdict == "conforms"
+    assert any("script's variables" in binding.convention for binding in report.bindings)
+    assert check_changed(COLUMNS, *script, "/ m", "/ (m - 1)").verdict == "fails"
+
+
+def test_a_function_that_reads_the_scripts_data_in_place_of_its_argument_is_not_judged(check_changed):
+    script = ("def grad(X,", "def grad(features,", "import numpy as np", "import numpy as np\nX = np.eye(3)")
+    assert "`X`" in reasons(check_changed(COLUMNS, *script))
 
 
 def test_a_class_that_cannot_run_names_the_cause(check_changed):

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from fitspec.clauses.judging import answers, convergence, peers, reported, stepping, summary, trial
+from fitspec.clauses.judging import answers, convergence, peers, reported, scoring, stepping, summary, trial
 from fitspec.clauses.registry import Property, Violation, assert_within, must, should
 from fitspec.errors import Inapplicable, Raised, Undecided
 from fitspec.oracles import bounds, descent
@@ -273,6 +273,15 @@ def reports_its_loss(estimator: Estimator, X: Array, y: Array, penalty: float) -
     The curve of losses is how people judge training, and nothing in the fit itself depends on it.
     """
     reported.check(estimator, X, y, penalty)
+
+
+@both("scores-itself", fits)
+def scores_itself(estimator: Estimator, X: Array, y: Array) -> None:
+    """A method that scores the fitted model gives the measure that it names, of the model's own predictions.
+
+    A wrong R² or accuracy misleads whoever compares models, however right the fit is.
+    """
+    scoring.check(estimator, X, y)
 
 
 @both("matches-scikit-learn", fits, follows=(OPTIMUM,), full=True)

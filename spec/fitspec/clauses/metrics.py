@@ -1,4 +1,4 @@
-"""Metrics: accuracy, squared error, the confusion matrix and the classification report."""
+"""Metrics: accuracy, the measures of error, the confusion matrix and the classification report."""
 
 import re
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ import numpy as np
 from fitspec.clauses.judging import peers
 from fitspec.clauses.registry import Violation, assert_within, must, should
 from fitspec.errors import Undecided
-from fitspec.oracles import bounds, counting
+from fitspec.oracles import bounds, counting, measures
 from fitspec.oracles.families import Array
 from fitspec.strategies import listed, samples
 from fitspec.targets.bound import Function, numbers
@@ -39,8 +39,50 @@ def mse_matches_formula(mse: Function, y_true: Array, y_pred: Array) -> None:
 
     Here h holds the predictions. It is twice the training loss, whose half only simplifies the gradient.
     """
-    tolerance = (len(y_true) + 8) * bounds.SINGLE * np.mean((np.abs(y_true) + np.abs(y_pred)) ** 2)
-    assert_within(mse(y_true, y_pred), np.mean((y_true - y_pred) ** 2), tolerance)
+    _check_measure(mse, y_true, y_pred, np.mean((np.abs(y_true) + np.abs(y_pred)) ** 2))
+
+
+def _check_measure(measure: Function, y_true: Array, y_pred: Array, size: float, guard: float = 0.0) -> None:
+    """`size` is that of the numbers that are rounded on the way."""
+    expected = measures.of(y_true, y_pred)[measure.operation]
+    assert_within(measure(y_true, y_pred), expected, ((len(y_true) + 8) * bounds.SINGLE + guard) * size)
+
+
+@must("metrics.rmse.matches-formula", "root_mean_squared_error", samples.values)
+def rmse_matches_formula(rmse: Function, y_true: Array, y_pred: Array) -> None:
+    r"""The root mean squared error is the square root of the mean squared error.
+
+    $$\sqrt{\frac{1}{m} \sum_i (y_i - h_i)^2}$$
+
+    It has the units of y. The division by m belongs under the root.
+    """
+    _check_measure(rmse, y_true, y_pred, np.max(np.abs(y_true) + np.abs(y_pred)))
+
+
+@must("metrics.mae.matches-formula", "mean_absolute_error", samples.values)
+def mae_matches_formula(mae: Function, y_true: Array, y_pred: Array) -> None:
+    r"""The mean absolute error is the mean size of the differences.
+
+    $$\frac{1}{m} \sum_i |y_i - h_i|$$
+
+    An outlier moves it less than it moves a squared error.
+    """
+    _check_measure(mae, y_true, y_pred, np.mean(np.abs(y_true) + np.abs(y_pred)))
+
+
+@must("metrics.r2.matches-formula", "r2_score", samples.varied_values)
+def r2_matches_formula(r2: Function, y_true: Array, y_pred: Array) -> None:
+    r"""R² is the share of the true values' variance that the predictions remove.
+
+    $$1 - \frac{\sum_i (y_i - h_i)^2}{\sum_i (y_i - \bar{y})^2}$$
+
+    Predicting the mean scores 0, and doing worse scores below 0. The two arguments cannot be swapped.
+    """
+    spread = np.var(y_true)
+    size = np.mean((np.abs(y_true) + np.abs(y_pred)) ** 2) / spread
+    # Under another name, a small constant may guard the denominator.
+    guard = 0.0 if r2.strict else 1e-6 / spread
+    _check_measure(r2, y_true, y_pred, 1 + size * np.mean(y_true**2) / spread, guard)
 
 
 @must("metrics.confusion.counts-pairs", "confusion_matrix", samples.labels(5))

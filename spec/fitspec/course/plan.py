@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fitspec.operations import OPERATIONS
+from fitspec.operations import BEYOND_THE_TUTORIAL, OPERATIONS
 
 
 @dataclass(frozen=True)
@@ -16,8 +16,9 @@ class Chapter:
         return f"{self.module}.py"
 
 
+_TAUGHT = [operation for operation in OPERATIONS if operation not in BEYOND_THE_TUTORIAL]
 PLAN = tuple(
-    Chapter(name, f"ch{number}_{name}", tuple(op for op in OPERATIONS if OPERATIONS[op].chapter == name))
+    Chapter(name, f"ch{number}_{name}", tuple(op for op in _TAUGHT if OPERATIONS[op].chapter == name))
     for number, name in enumerate(dict.fromkeys(operation.chapter for operation in OPERATIONS.values()), 1)
 )
 

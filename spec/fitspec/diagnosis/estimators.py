@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from fitspec.clauses import CLAUSES, Clause
-from fitspec.clauses.judging import reported, stepping, traits, trial
+from fitspec.clauses.judging import convergence, reported, scoring, stepping, traits, trial
 from fitspec.diagnosis.evidence import Evidence, Reading
 from fitspec.diagnosis.functions import MOST_NUMBERS, about_penalty, fresh_cases, signed_scalings
 from fitspec.faults.textbook import Book
@@ -37,7 +37,7 @@ _FORMS = [form for form in PENALTIES if form.free != -1]  # the intercept comes 
 
 def differ(one: Clause, other: Clause) -> bool:
     """Whether the two look at different aspects of an estimator."""
-    endings = (*_QUESTIONS, "its-loss", "parabola", "shrinks-weights")
+    endings = (*_QUESTIONS, "its-loss", "itself", "parabola", "shrinks-weights")
     return any(one.id.endswith(ending) != other.id.endswith(ending) for ending in endings)
 
 
@@ -53,6 +53,8 @@ def examine(
             return _answers(estimator, kind, shown, np.array(details.get("X_new", shown["X_new"])), rng)
     if clause.id.endswith("its-loss"):
         return _reported_loss(estimator, shown, details["penalty"])
+    if clause.id.endswith("itself"):
+        return _score(estimator, failure, rng)
     if clause.id.endswith("parabola"):
         return _parabola(estimator, shown, rng)
     case = {
@@ -195,6 +197,23 @@ def _answers(
         _family(estimator, y), ask, [read], [Convention()], f"the {kind}", settled=True, parts=parts
     )
     return evidence.gather({"model": model, "X_new": rows}, fresh)
+
+
+def _score(estimator: Estimator, failure: Failure, rng: np.random.Generator) -> Evidence | None:
+    """The score that it gives itself, beside the book's score of its predictions."""
+    scorer = next(scorer for scorer in estimator.scorers if scorer.name == failure.violation.involves)
+    model, shown = convergence.trained(estimator, **failure.case), failure.violation.inputs
+    sets = _data(estimator, model.y) if scorer.takes_data else []
+    measure = scorer.measure or ""
+    return Evidence(
+        estimator.family,
+        lambda case: np.array(scoring.ask(model, scorer, case["X_new"], case["y_new"])[0]),
+        [lambda book, case: getattr(book, measure)(case["y_new"], scoring.predictions(model, case["X_new"]))],
+        [Convention()],
+        subject="the score",
+        settled=True,
+        parts=frozenset([measure]),
+    ).gather(shown, ({"X_new": rng.normal(size=(len(y), model.X.shape[1])), "y_new": y} for _, y in sets))
 
 
 def _reported_loss(estimator: Estimator, shown: Case, l2: float) -> Evidence | None:

@@ -35,6 +35,10 @@ class _Model:
     def predict(self, X: ArrayLike) -> Array:
         return self._book.predict(self._theta, self._rows(X))
 
+    def score(self, X: ArrayLike, y: ArrayLike) -> float:
+        r2 = self._book.r2_score(np.asarray(y), self.predict(X))
+        return r2
+
 
 class Solver(_Model):
     """Linear or polynomial regression in closed form."""
@@ -87,6 +91,10 @@ class Classifier(Regressor):
 
     def predict(self, X: ArrayLike) -> Array:
         return self._book.name_labels(self.classes_, self._book.label(self._theta, self._rows(X)))
+
+    def score(self, X: ArrayLike, y: ArrayLike) -> float:
+        accuracy = self._book.accuracy(np.asarray(y), self.predict(X))
+        return accuracy
 
 
 def build(operation: str, *twists: Twist) -> Any:

@@ -9,6 +9,7 @@ from fitspec.faults.textbook import Book
 from fitspec.oracles.families import Array
 
 MSE, REPORT = "mean_squared_error", "classification_report"
+RMSE, MAE, R2 = "root_mean_squared_error", "mean_absolute_error", "r2_score"
 
 
 @fault("accuracy", "accuracy")
@@ -29,7 +30,7 @@ def hits_counted_not_averaged(book: Book, y_true: Array, y_pred: Array) -> float
     return len(y_true) * book.accuracy(y_true, y_pred)
 
 
-@fault("accuracy", "accuracy")
+@fault("accuracy", "accuracy", "LogisticRegression")
 def accuracy_broadcasts(book: Book, y_true: Array, y_pred: Array) -> float:
     """An (m,) array meets an (m, 1) array, so every prediction is compared with every label.
 
@@ -63,6 +64,53 @@ def mean_error_squared(book: Book, y_true: Array, y_pred: Array) -> float:
     Square each error, then take the mean.
     """
     return float(np.mean(y_true - y_pred) ** 2)
+
+
+@fault(RMSE, RMSE)
+def root_missing(book: Book, y_true: Array, y_pred: Array) -> float:
+    """This is the mean squared error, not its root.
+
+    Take the square root last.
+    """
+    return book.mean_squared_error(y_true, y_pred)
+
+
+@fault(RMSE, RMSE)
+def divided_outside_the_root(book: Book, y_true: Array, y_pred: Array) -> float:
+    """The root of the sum is divided by the number of rows.
+
+    Divide first, and take the root of the mean.
+    """
+    return book.root_mean_squared_error(y_true, y_pred) / np.sqrt(len(y_true))
+
+
+@fault(MAE, MAE, outside=(False, True))
+def errors_cancel(book: Book, y_true: Array, y_pred: Array, outside: bool) -> float:
+    """The errors keep their signs, so they cancel.
+
+    Take the size of each error, then the mean.
+    """
+    mean = float(np.mean(y_true - y_pred))
+    return abs(mean) if outside else mean
+
+
+@fault(R2, R2, "LinearRegression", centre_only=(False, True))
+def variance_of_the_predictions(book: Book, y_true: Array, y_pred: Array, centre_only: bool) -> float:
+    """The total sum of squares is taken from the predictions.
+
+    Take it from the true values, around their own mean.
+    """
+    spread = np.mean(((y_true if centre_only else y_pred) - y_pred.mean()) ** 2)
+    return 1 - book.mean_squared_error(y_true, y_pred) / spread
+
+
+@fault(R2, R2)
+def unexplained_share(book: Book, y_true: Array, y_pred: Array) -> float:
+    """This is the share of the variance that is left, not the share that is explained.
+
+    Subtract it from 1.
+    """
+    return 1 - book.r2_score(y_true, y_pred)
 
 
 @fault("confusion_matrix", "confusion_matrix")

@@ -87,6 +87,11 @@ TUTORIAL = [
         "confusion_matrix precision recall f1_score classification_report",
         "metrics.confusion metrics.precision metrics.recall metrics.f1 metrics.report",
     ),
+    Section(
+        "Beyond the tutorial: other measures of a regression",
+        "root_mean_squared_error mean_absolute_error r2_score",
+        "metrics.rmse metrics.mae metrics.r2",
+    ),
 ]
 
 

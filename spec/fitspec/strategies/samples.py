@@ -108,6 +108,13 @@ def _values(operation: Any, draw: Draw, by_hand: bool) -> Case:
     return {"y_true": pairs[0], "y_pred": pairs[1]}
 
 
+def _varied_values(operation: Any, draw: Draw, by_hand: bool) -> Case:
+    """The true values are never all alike."""
+    case = _values(operation, draw, by_hand)
+    size = np.abs(case["y_true"]).max() or 1.0
+    return {"y_true": np.append(case["y_true"], [0, size]), "y_pred": np.append(case["y_pred"], [0, size])}
+
+
 powers = two_stages(_powers, wide=8)
 polynomial_fits = two_stages(_polynomial_fit, small=6, wide=6)
 polynomial_points = two_stages(_polynomial_point, wide=6)
@@ -117,3 +124,4 @@ folds = two_stages(_folds)
 splits = two_stages(_split)
 early_stoppings = two_stages(_early_stopping, small=20, wide=80)
 values = two_stages(_values)
+varied_values = two_stages(_varied_values)

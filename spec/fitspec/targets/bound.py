@@ -59,6 +59,7 @@ class Bound:
     location: str = ""
     code: str = ""
     uses: frozenset[str] = frozenset()
+    mode: str = ""  # a setting other than the target's default: "solver='sgd'"
     strict: bool = False  # it has the specification's name and parameters, so it is held to its conventions
     shape: Shape = field(default_factory=Shape)
     note: str = ""  # its convention in words

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from fitspec.errors import Raised, Undecided
+from fitspec.errors import Raised, TooFewRows, Undecided
 from fitspec.oracles.families import LINEAR, Array, Family, with_ones
+from fitspec.targets import frames
 from fitspec.targets.bound import Bound, Call, numbers
 
 FEW_STEPS = 10
+ENOUGH_ROWS = 48
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,19 @@ class History:
 
     expression: str
     vague: bool  # its name would suit another measure of progress too
+    local: bool = False  # it is a variable of the trainer's own, which it only prints or plots
+    stale: bool = False  # it may be from long before the last step
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """A fitted model's method that scores it on `X_new` and `y`, or on the data that it was fitted to."""
+
+    name: str
+    measure: str | None  # the operation that its name promises
+    codes: tuple[str, ...]  # the ways to call it
+    takes_data: bool
+    rounds: bool
 
 
 @dataclass(eq=False, kw_only=True)
@@ -49,6 +64,7 @@ class Estimator(Bound):
     coefficients: Coefficients | None = None
     queries: Mapping[str, Query] = field(default_factory=dict)  # "value", "label", "probability", "logit"
     history: History | None = None
+    scorers: tuple[Scorer, ...] = ()
     unanswered: str | None = None  # why its `predict` could not be used
     one_vs_rest: bool = False  # with two classes, each of its two columns is a model of its own
     fewest_steps: int = 1
@@ -73,7 +89,8 @@ class Estimator(Bound):
 
     @property
     def all_code(self) -> str:
-        return "\n".join([self.code, *(query.code for query in self.queries.values())])
+        asked = [query.code for query in self.queries.values()]
+        return "\n".join([self.code, *asked, *(scorer.codes[0] for scorer in self.scorers)])
 
     def forget(self) -> None:
         self.last = self.current = None
@@ -86,7 +103,23 @@ class Estimator(Bound):
         """Knobs that it does not have are ignored. `seed` is for the global random generators."""
         chosen = {name: value for name, value in knobs.items() if name in self.knobs}
         code = self.source(frozenset([*chosen, *["penalised"] * bool(knobs.get("penalty"))]))
-        return Model(self, X, y, code, chosen, knobs.get("seed", 0))
+        try:
+            return Model(self, X, y, code, chosen, knobs.get("seed", 0))
+        except Raised as error:
+            if "steps" in self.knobs and len(X) < ENOUGH_ROWS and self._runs_on_more(X, y, code, chosen):
+                raise TooFewRows(f"it needs more than {len(X)} rows: {error}") from None
+            raise
+
+    def _runs_on_more(self, X: Array, y: Array, code: str, knobs: Mapping[str, Any]) -> bool:
+        """A batch of fixed size may not fit. The count is prime, so that a crash on the remainder stays."""
+        failed, rows = self.last, np.arange(101) % len(X)
+        try:
+            Model(self, X[rows], y[rows], code, knobs, 0)
+        except Raised:
+            return False
+        finally:
+            self.last = failed
+        return True
 
 
 def gentle(family: Family, X: Array, steps: int = 100) -> dict[str, Any]:
@@ -137,6 +170,10 @@ class Model:
     def recorded(self) -> Any:
         """Whatever it keeps as its losses."""
         history = self.estimator.history
+        if history and history.local:
+            return self.evaluate(
+                f"{frames.watching(self.call.code)}\nresult = {history.expression}", **self.call.variables
+            )
         return history and self.evaluate(f"result = {history.expression}")
 
     def show(self) -> None:

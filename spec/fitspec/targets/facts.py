@@ -11,7 +11,8 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from fitspec.targets import source
+from fitspec.targets import source, usage
+from fitspec.targets.usage import Usage
 
 USER = ""  # the home of all code that is not an installed library
 
@@ -72,16 +73,29 @@ def _closure(function: Any) -> Iterator[Any]:
             yield cell.cell_contents
 
 
-def reach(start: FunctionType, owner: type | None) -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
-    """The names, module-level data and attributes that a function reads, through the code beside it."""
+class Reach(NamedTuple):
+    """What a function reads, through the code beside it."""
+
+    uses: frozenset[str]
+    variables: dict[str, dict[str, Any]]  # module-level data, each with its module's namespace
+    attributes: frozenset[str]
+    rebinds: frozenset[str]  # module-level names that it assigns
+    usage: Usage
+
+
+def reach(start: FunctionType, owner: type | None) -> Reach:
     uses: set[str] = set()
-    variables: set[str] = set()
+    variables: dict[str, dict[str, Any]] = {}
     attributes: set[str] = set()
+    rebinds: set[str] = set()
+    used_as = Usage()
     here = home(start.__module__)
     seen, pending = {start}, [(start, owner, 0)]
     for function, kind, depth in pending:
         facts, space = of(function.__code__), function.__globals__
         uses |= facts.uses
+        rebinds |= facts.rebinds
+        used_as = used_as.joined(facts.usage) if here == USER else used_as
         missing = space["__script__"].missing if "__script__" in space else {}
         following = [(value, kind) for value in _closure(function)]
         for name in facts.reads:
@@ -92,8 +106,12 @@ def reach(start: FunctionType, owner: type | None) -> tuple[frozenset[str], froz
                 following += [(v, value if isinstance(value, type) else None) for v in used] if own else []
             elif callable(value):
                 following.append((value, None))
-            elif name in space or (name in missing and name not in space["__script__"].code_names):
-                variables.add(name)
+            elif (
+                name in space
+                or name in facts.rebinds
+                or (name in missing and name not in space["__script__"].code_names)
+            ):
+                variables[name] = space
         for name in facts.attributes if kind else ():
             member = inspect.getattr_static(kind, name, None)
             if kind is owner and not unwrap(member):
@@ -106,7 +124,7 @@ def reach(start: FunctionType, owner: type | None) -> tuple[frozenset[str], froz
             if inner and inner not in seen and home(inner.__module__) == here:
                 seen.add(inner)
                 pending.append((inner, next_kind, depth + 1))
-    return frozenset(uses), frozenset(variables), frozenset(attributes)
+    return Reach(frozenset(uses), variables, frozenset(attributes), frozenset(rebinds), used_as)
 
 
 class Facts(NamedTuple):
@@ -119,6 +137,8 @@ class Facts(NamedTuple):
     returns: tuple[str, ...] = ()
     loops: bool = True  # assumed where there is no source to tell
     stub: bool = False
+    rebinds: frozenset[str] = frozenset()
+    usage: Usage = Usage()
 
 
 def of(code: CodeType) -> Facts:
@@ -147,9 +167,9 @@ def _facts_in(code: CodeType, file: str) -> Facts:
     items = (values[-1].elts if isinstance(values[-1], ast.Tuple) else values[-1:]) if values else []
     loops = any(isinstance(n, ast.For | ast.While) for n in ast.walk(node))
     stub = all(map(_is_placeholder, body))
-    return Facts(
-        node.lineno, uses, source.global_reads(code), attributes, tuple(map(ast.unparse, items)), loops, stub
-    )
+    returns, reads = tuple(map(ast.unparse, items)), source.global_reads(code)
+    rebinds = frozenset(name for n in ast.walk(node) if isinstance(n, ast.Global) for name in n.names)
+    return Facts(node.lineno, uses, reads, attributes, returns, loops, stub, rebinds, usage.of(node))
 
 
 def _is_placeholder(node: ast.stmt) -> bool:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from fitspec.targets.usage import Usage
+
 
 @dataclass(frozen=True)
 class Parameter:
@@ -18,7 +20,7 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Function:
-    """A function or method. The three sets include what it reaches through the target's other code."""
+    """A function or method. The three sets and `usage` include the target's code that it calls."""
 
     name: str
     parameters: tuple[Parameter, ...]
@@ -29,6 +31,10 @@ class Function:
     returns: tuple[str, ...] = ()  # the source of each item of its last `return`: ("theta", "costs")
     loops: bool = False  # it has a `for` or `while` statement of its own
     static: bool = False  # a method that can be called on the class
+    usage: Usage = field(default_factory=Usage)
+    script: tuple[Parameter, ...] = ()  # those of `variables` that can be set for a call
+    reads: frozenset[str] = frozenset()  # the global names that its own code reads
+    foreign: bool = False  # it is an installed library's
     stub: bool = False  # its body is only `pass`, `...` or `raise NotImplementedError`
 
 

@@ -8,7 +8,7 @@ import inspect
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from types import ModuleType, SimpleNamespace
+from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -204,30 +204,53 @@ def _default(value: Any) -> Any:
 
 
 def _function(name: str, value: Any, owner: type | None = None) -> Function:
+    function = facts.unwrap(value)
+    selfless = bool(owner and function is value and function and _lacks_self(function, owner))
     static = isinstance(value, staticmethod | classmethod)
     has_self = owner is not None and not isinstance(value, staticmethod) and hasattr(value, "__get__")
-    function = facts.unwrap(value)
     if static:
         value = value.__func__
-    parameters = _parameters(value if callable(value) else function, skip=has_self)
+    parameters = _parameters(value if callable(value) else function, skip=has_self and not selfless)
     if function is None:
         return Function(name, parameters)
     code = function.__code__
-    uses, variables, attributes = facts.reach(function, owner)
-    own = facts.of(code)
+    reach, own = facts.reach(function, owner), facts.of(code)
     # What `loss` returns says nothing about `gradient = grad(loss)`.
     same = function.__name__ == name or function is value or isinstance(value, functools.partial)
-    location = f"{Path(code.co_filename).name}:{own.line}"
-    returns = own.returns if same else ()
     return Function(
         name,
         parameters,
-        location,
-        uses,
-        variables,
-        attributes,
-        returns,
+        f"{Path(code.co_filename).name}:{own.line}",
+        reach.uses,
+        frozenset(reach.variables),
+        reach.attributes,
+        own.returns if same else (),
         loops=own.loops,
-        static=static,
+        static=static or selfless,
+        usage=reach.usage,
+        script=tuple(_script_variables(function.__globals__, reach)) if function is value else (),
+        reads=frozenset(own.reads),
+        foreign=home(function.__module__) != USER,
         stub=own.stub,
     )
+
+
+def _lacks_self(method: FunctionType, owner: type) -> bool:
+    """Whether a class only groups functions, which are called on the class itself."""
+    code = method.__code__
+    first = code.co_varnames[: min(code.co_argcount, 1)]
+    stateless = not any("__init__" in vars(base) for base in owner.__mro__[:-1])
+    return bool(stateless and first and first[0] not in ("self", "cls", "this", "_") and _is_plain(method))
+
+
+def _is_plain(method: FunctionType) -> bool:
+    """Whether it looks up nothing on its first argument that an array lacks."""
+    return all(hasattr(np.ndarray, name) for name in facts.of(method.__code__).attributes)
+
+
+def _script_variables(space: dict[str, Any], reach: facts.Reach) -> Iterator[Parameter]:
+    """A module that the caller imported is never changed, nor is a list that is there to be filled."""
+    for name in sorted(reach.variables) if "__script__" in space else ():
+        value = space.get(name, ...)
+        if reach.variables[name] is space and not (isinstance(value, list) and not value):
+            yield Parameter(name, _default(value) is ... or name in reach.rebinds, _default(value))

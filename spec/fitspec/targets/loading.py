@@ -142,8 +142,8 @@ class _Importer(MetaPathFinder, Loader):
             return None
         added = [os.path.abspath(entry) for entry in sys.path if entry not in self.original_path]
         above = [str(folder.parent) for folder in Path(self.roots[0], "_").parents if folder.name == name]
-        project = Path(self.roots[0]).parent  # `models/linear.py` imports `tools.maths` as if run from here
-        above += [str(project)] * (project / name).is_dir()
+        # `models/linear.py` imports `tools.maths` as if run from the project's folder.
+        above += [str(project) for project in Path(self.roots[0]).parents[:2] if (project / name).is_dir()]
         found = PathFinder.find_spec(name, [*added, *self.roots, *above])
         if found and (is_installed(Path(found.origin)) if found.origin else usual and not beside):
             return None

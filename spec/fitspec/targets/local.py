@@ -12,12 +12,12 @@ import traceback
 import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any, NoReturn, TextIO
 
 import numpy as np
 
-from fitspec.errors import Raised, Stopped, Undecided, Unwritten
+from fitspec.errors import Broken, Raised, Stopped, Undecided, Unwritten
 from fitspec.targets import inventory
 from fitspec.targets.facts import USER, home
 from fitspec.targets.plain import plain
@@ -36,6 +36,11 @@ class LocalHost:
         self.inventory = inventory.take(obj, found, selected)
         self._names = {"target": inventory.namespace(found), "np": np, "describe": inventory.describe}
 
+    @functools.cached_property
+    def _scripts(self) -> list[dict[str, Any]]:
+        spaces = (vars(module) for module in list(sys.modules.values()) if type(module) is ModuleType)
+        return [space for space in spaces if "__script__" in space]
+
     def run(self, code: str, variables: Mapping[str, Any], *, seed: int = 0, patience: float = 1) -> Any:
         """See `Host.run`."""
         copies = {name: copy.deepcopy(value) for name, value in variables.items()}
@@ -52,7 +57,7 @@ class LocalHost:
         if torch := sys.modules.get("torch"):
             torch.default_generator.manual_seed(seed)
         try:
-            with np.errstate(all="ignore"):
+            with np.errstate(all="ignore"), _restored(self._scripts if "__globals__" in code else []):
                 exec(compiled, self._names)
                 return plain(self._names["result"])
         except (KeyboardInterrupt, Raised, Unwritten, Undecided):
@@ -100,6 +105,18 @@ def quiet() -> Iterator[None]:
 
 
 @contextlib.contextmanager
+def _restored(namespaces: list[dict[str, Any]]) -> Iterator[None]:
+    """A script's variables are set for one call only."""
+    saved = [dict(space) for space in namespaces]
+    try:
+        yield
+    finally:
+        for space, before in zip(namespaces, saved, strict=True):
+            space.clear()
+            space.update(before)
+
+
+@contextlib.contextmanager
 def _generators_restored() -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         stack.callback(random.setstate, random.getstate())
@@ -118,6 +135,7 @@ def _explain(error: BaseException) -> Exception:
     ]
     own = [(scope, place) for scope, place in frames if home(scope.get("__name__")) == USER]
     scope, where = (own or frames or [({}, "")])[-1]
+    kind = Broken if _is_never_set(error, scope) else Raised
     if isinstance(error, NameError | AttributeError) and error.name:
         scope = scope if isinstance(error, NameError) else getattr(error.obj, "__dict__", {})
         if why := _left_out(error.name, scope):
@@ -140,7 +158,19 @@ def _explain(error: BaseException) -> Exception:
             return Stopped(f"ran out of memory: {one_line(error)}{where}")
         case SystemExit():
             return Raised(f"exited with {error.code!r}{where}")
-    return Raised(one_line(error) + where)
+    return kind(one_line(error) + where)
+
+
+def _is_never_set(error: BaseException, scope: Mapping[str, Any]) -> bool:
+    """Whether a script reads a name of its own that it does not set. A notebook's magics may set any."""
+    scripts = scope.get("__scripts__", {}).values()
+    if not (scripts and isinstance(error, NameError | AttributeError)):
+        return False
+    if isinstance(error, AttributeError):
+        own = home(type(error.obj).__module__) == USER
+    else:
+        own = isinstance(error, UnboundLocalError) or scope["__script__"].path.suffix == ".py"
+    return own and not any(error.name in script.set_later for script in scripts)
 
 
 def _left_out(name: str, scope: Mapping[str, Any]) -> str | None:

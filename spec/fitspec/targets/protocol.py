@@ -12,7 +12,7 @@ _NON_FINITE = ("NaN", "Infinity", "-Infinity")
 _SHAPES = ("a number", "a list of numbers", "a list of rows of equal length")
 # The results that are not a list of numbers, with the numbers of dimensions that they may have.
 _DIMENSIONS = (
-    (re.compile(r".*_loss|accuracy|mean_squared_error|precision|recall|f1_score|choose_degree"), (0,)),
+    (re.compile(r".*_loss|accuracy|.*_error|precision|recall|.*_score|choose_degree"), (0,)),
     (re.compile(r"softmax|softmax_gradient|polynomial_features|confusion_matrix"), (2,)),
     (re.compile(r".*\.predict_proba|coef|load_theta"), (1, 2)),
     (re.compile(r"intercept"), (0, 1)),

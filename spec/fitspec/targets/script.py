@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import builtins
+import contextlib
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -61,6 +62,7 @@ class Script:
         self.missing: dict[str, str] = {}  # name -> where it is set and why that was left out
         self.assigned: set[str] = set()  # names that are set by assignment, not by `import`
         self.imports_all = False  # it has a `from module import *`
+        self.set_later: set[str] = set()  # the attributes and global names that its code may assign
         self._notes: list[str] = []
         self._bodies: dict[str, list[ast.AST]] = {}  # what calling each name may run
         self._imported: set[str] = set()
@@ -72,6 +74,10 @@ class Script:
                 self._bodies.setdefault(node.name, []).append(node)
             elif isinstance(node, ast.alias):
                 self._imported.add(node.asname or node.name.partition(".")[0])
+            elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+                self.set_later.add(node.attr)
+            elif isinstance(node, ast.Global):
+                self.set_later.update(node.names)
         self.code_names = self._imported | set(self._bodies)  # names that are not data
         self._statements = [s for name, node in nodes if (s := self._analyse(name, node))]
 
@@ -129,10 +135,8 @@ class Script:
                 yield node
 
     def _analyse(self, name: str, node: ast.stmt) -> Statement | None:
-        # Annotations stay unevaluated, so that a type from a missing library does not cost a function.
-        flags = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         try:
-            code = compile(ast.Module([node], []), name, "exec", flags, dont_inherit=True)
+            code = _compile(node, name, annotations=False)
         except SyntaxError as error:
             problem = f"SyntaxError: {error.msg} ({Path(name).name}:{error.lineno})"
             if name == str(self.path):
@@ -242,7 +246,7 @@ class Script:
         if isinstance(statement.node, _Import) and any(own):
             return "not needed"  # a library's class of the same name, imported for comparison
         try:
-            exec(statement.code, space)
+            _run(statement, space)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
@@ -272,6 +276,19 @@ class Script:
                 continue
             space.pop(name, None)
             self.missing[name] = f"{self._place(statement, statement)}: {why}"
+
+
+def _compile(node: ast.stmt, file: str, annotations: bool) -> CodeType:
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | (0 if annotations else __future__.annotations.compiler_flag)
+    return compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True)
+
+
+def _run(statement: Statement, space: dict[str, Any]) -> None:
+    """Decorators may check annotations, but a type from a missing library must not cost a function."""
+    if isinstance(statement.node, _Def):
+        with contextlib.suppress(Exception):
+            return exec(_compile(statement.node, statement.code.co_filename, annotations=True), space)
+    exec(statement.code, space)
 
 
 def one_line(error: BaseException) -> str:

@@ -109,11 +109,21 @@ def check_own_loss(gradient: Function, theta: Array, X: Array, y: Array) -> None
         if len(theta) != loss.shape.width and loss.shape.width:
             return
     X, y = (np.repeat(X, 2, axis=0), np.repeat(y, 2)) if len(X) < loss.shape.fewest_rows else (X, y)
-    l2 = 0.5 if loss.penalty and gradient.penalty else 0.0
-    natural = differences.natural_steps(theta, X)
+    penalties = [0.5] * bool(loss.penalty and gradient.penalty)
+    kinked = loss.convention.penalty and loss.convention.penalty.power == 1
+    for l2 in [0.0, *penalties] if kinked else penalties or [0.0]:
+        _check_slope(loss, gradient, theta, X, y, l2)
+
+
+def _check_slope(loss: Function, gradient: Function, theta: Array, X: Array, y: Array, l2: float) -> None:
+    family, natural = _family(gradient), differences.natural_steps(theta, X)
     # Differences of a quadratic are exact. Others err by h²/6 times a third derivative, which is below 1.
     h = max(1.0, float(np.abs(X @ theta - y).max())) if family is LINEAR else 1 / 32
     steps = natural * 2.0 ** np.ceil(np.log2(h))
+    penalty = loss.convention.penalty if l2 or loss.convention.fixed else None
+    kinked = penalty is not None and penalty.power == 1
+    if kinked:  # no step may cross the corner of |θ|
+        steps = np.where(theta == 0, steps, np.minimum(steps, np.abs(theta) / 2))
     slope = differences.central(lambda point: loss(point, X, y, l2=l2).ravel()[0], theta, steps)
     far = np.abs(theta) + steps
     rounding = bounds.loss(family, far if family is LINEAR else theta, X, y, bounds.SINGLE)
@@ -127,12 +137,16 @@ def check_own_loss(gradient: Function, theta: Array, X: Array, y: Array) -> None
     tolerance = (
         abs(loss.convention.multiple(len(X))) * bound + (theta.size + 8) * bounds.SINGLE * extra / steps
     )
-    if loss.convention.penalty and loss.convention.penalty.power == 1:
-        tolerance = np.where(np.abs(theta) <= steps, np.inf, tolerance)
-    what = f"the slope of {loss.name} differs"
-    got = gradient(theta, X, y, l2=l2)
     assert_within(
-        got, slope, tolerance, what, involves=loss.name, theta=theta, X=X, y=y, **({"l2": l2} if l2 else {})
+        gradient(theta, X, y, l2=l2),
+        slope,
+        np.where(kinked & (theta == 0), np.inf, tolerance),
+        f"the slope of {loss.name} differs",
+        involves=loss.name,
+        theta=theta,
+        X=X,
+        y=y,
+        **({"l2": l2} if l2 else {}),
     )
 
 

@@ -7,13 +7,17 @@ from fitspec.clauses.registry import Violation
 from fitspec.errors import Inapplicable
 from fitspec.oracles.conventions import scalings
 from fitspec.oracles.families import LINEAR, Array, with_ones
-from fitspec.targets.bound import numbers
+from fitspec.targets.bound import numbers, numeric
 from fitspec.targets.estimator import Estimator, Model
 
 
 def history(model: Model) -> Array:
     """The losses, without the zeros that are left in an array made for more steps than were taken."""
-    losses = numbers(model.recorded()).ravel()
+    where, recorded = model.estimator.history, model.recorded()
+    by_row = isinstance(recorded, np.ndarray) and recorded.size == len(model.X)
+    if where and where.local and (by_row or numeric(recorded) is None):
+        raise Inapplicable("what it shows is not one loss for each step")
+    losses = numbers(recorded).ravel()
     return np.trim_zeros(losses, "b") if losses.any() else losses
 
 
@@ -21,6 +25,8 @@ def check(estimator: Estimator, X: Array, y: Array, penalty: float) -> None:
     where = estimator.coefficients
     if estimator.history is None or estimator.one_vs_rest:
         raise Inapplicable("it reports no loss")
+    if estimator.holds_out:
+        raise Inapplicable("it holds rows out for validation")
     if not (where and where.trusted) and estimator.rescales:
         raise Inapplicable("its loss may be that of rescaled targets")
     if penalty and "penalty" not in estimator.knobs:
@@ -61,11 +67,12 @@ def _is_another_measure(values: Array, residuals: Array, y: Array) -> bool:
 
 def _model(estimator: Estimator, X: Array, y: Array, penalty: float) -> tuple[Model, float, bool]:
     """A model, what its penalty adds to the mean loss, and whether it has stopped moving."""
-    fit = None if traits.is_stochastic(estimator) else convergence.converged(estimator, X, y, penalty)
+    moving = traits.is_stochastic(estimator) or (estimator.history and estimator.history.stale)
+    fit = None if moving else convergence.converged(estimator, X, y, penalty)
     if fit and fit.model and (fit.error <= trial.REACHED or not penalty):
         if fit.objective.penalised and estimator.coefficients and estimator.coefficients.rescaled:
             raise Inapplicable("its penalty is on rescaled coefficients")
         return fit.model, fit.objective.penalty(fit.model.theta), fit.error <= trial.NEAR
-    if penalty or (traits.is_stochastic(estimator) and not stepping.multiple(estimator, len(X))):
+    if penalty or (moving and not stepping.multiple(estimator, len(X))):
         raise Inapplicable("its parameters move while it adds up the loss")
     return stepping.take(estimator, X, y, steps=3).model, 0.0, True

@@ -45,6 +45,20 @@ def is_stochastic(estimator: Estimator) -> bool:
     return estimator.memo["stochastic"]
 
 
+def training_rows(estimator: Estimator, X: Array, y: Array) -> Array:
+    """The rows whose targets count. A split is the same each time, since the generators are seeded."""
+    rows = np.arange(len(X))
+    if not estimator.holds_out:
+        return rows
+    if ("rows", X.shape) not in estimator.memo:
+        knobs = estimator.gentle(X) | {"penalty": 0.0}
+        before, others = estimator.fit(X, y, **knobs).estimate, np.where(y == y.max(), y.min(), y.max())
+        fits = (estimator.fit(X, np.where(rows == row, others, y), **knobs).estimate for row in rows)
+        kept = rows[[not np.array_equal(fit, before) for fit in fits]]
+        estimator.memo["rows", X.shape] = kept if 2 * len(kept) >= len(rows) else rows
+    return estimator.memo["rows", X.shape]
+
+
 def require_multiclass(estimator: Estimator) -> None:
     try:
         columns = sketch(estimator, 3).estimate.shape[1:]

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from fitspec.clauses.judging import stepping
-from fitspec.clauses.judging.traits import is_single, is_stochastic
+from fitspec.clauses.judging.traits import is_single, is_stochastic, training_rows
 from fitspec.clauses.registry import Violation
-from fitspec.errors import Raised, Stopped, Undecided
+from fitspec.errors import Raised, Stopped, TooFewRows, Undecided
 from fitspec.oracles import descent, objectives
 from fitspec.oracles.families import LOGISTIC, SOFTMAX, Array, with_ones
 from fitspec.oracles.objectives import Objective
@@ -54,10 +54,14 @@ def attempt(estimator: Estimator, X: Array, y: Array, penalties: bool, **knobs: 
     """One fit, and the objective that it is nearest to minimising."""
     steps = knobs.get("steps", 0)
     try:
+        rows = training_rows(estimator, X, y)
         model = estimator.fit(X, y, **knobs)
         theta = model.theta
+    except TooFewRows:
+        raise
     except Raised as error:  # an overflow is a way to diverge
         return Fit(None, Objective(), steps, problem=str(error))
+    X, y = X[rows], y[rows]
     family = SOFTMAX if theta.ndim > 1 else estimator.family
     losses = [family.loss(point, with_ones(X), y) for point in (theta, np.zeros(theta.shape))]
     fit = Fit(

@@ -3,17 +3,18 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from fitspec.errors import Misuse, Undecided, Unwritten, suggestion
+from fitspec.errors import Misuse, Undecided, Unwritten, defect, suggestion
 from fitspec.operations import ESTIMATORS, OPERATIONS
 from fitspec.options import Options
 from fitspec.oracles.families import LINEAR
-from fitspec.targets.binding import kinds, recognition, vocabulary
+from fitspec.targets.binding import kinds, modes, recipes, recognition, vocabulary
 from fitspec.targets.binding.sites import Site, Unbound, Unrelated
 from fitspec.targets.bound import Bound
 from fitspec.targets.bound import Function as Formula
 from fitspec.targets.host import Class, Function, Host, Parameter
 
 UNWRITTEN = Unrelated("it is not written yet")
+_CORE = ("loss", "gradient", "descent", "sgd", "squares", "fit", "Regression")
 
 
 class Binder:
@@ -21,9 +22,14 @@ class Binder:
         self.host, self.inventory, self.options = host, host.inventory, options
         self.bound: list[Bound] = []
         self.unchecked: dict[str, str] = {}  # public name: why
-        self._sites_of: dict[str, Site] = {}
+        self._sites_of: dict[str, Site] = {}  # by subject
         self._check_options()
-        unbound = [(site, reason) for site in self._sites() if (reason := self._bind(site))]
+        unbound = []
+        for site in self._sites():
+            usual, *others = modes.of(site) if kinds.kind_of(site) == "trainer" else [site]
+            if reason := self._bind(usual):
+                unbound.append((usual, reason))
+            unbound += [(mode, reason) for mode in others if (reason := self._bind(mode))]
         for site, reason in unbound:
             self._account_for(site, reason)
         for name, why in self.inventory.lost.items():
@@ -44,7 +50,9 @@ class Binder:
             _require(name, [*functions, *classes, *methods], f"--bind {operation}={name}: the target has no")
         callables = [*functions.values(), *methods.values()]
         settable = {p.name for c in classes.values() for p in c.parameters}
-        settable |= {name for c in callables for name in (*c.attributes, *(p.name for p in c.parameters))}
+        settable |= {
+            name for c in callables for name in (*c.attributes, *(p.name for p in c.parameters + c.script))
+        }
         for name in self.options.set:
             _require(name, settable, f"--set {name}: nothing in the target takes")
 
@@ -64,7 +72,10 @@ class Binder:
                 self.unchecked[name] = "it is another kind of model"
                 continue
             self.unchecked[name] = "it has no method that is an operation"
+            written = [method for method in owner.methods.values() if not method.foreign]
             for method in owner.methods.values():
+                if written and method.foreign and method.name != "fit":
+                    continue
                 declared = {p.name for p in (*owner.parameters, *method.parameters)}
                 extra = tuple(Parameter(n, False) for n in settings if n in method.attributes - declared)
                 whole = chosen.get(name) if vocabulary.is_a(method.name, "fit") else None
@@ -82,30 +93,37 @@ class Binder:
             return UNWRITTEN
         except Unbound as error:
             return error
-        except Undecided as error:
-            self._doubt(site, str(error))
+        except Exception as error:
+            reason = str(error) if isinstance(error, Undecided) else defect(error)
+            if site.mode:
+                return Unbound(reason)
+            self._doubt(site, reason)
             return None
-        self._sites_of[site.name] = site
-        self.bound += [replace(bound, doubt=site.borrowing) if site.borrowing else bound for bound in found]
+        self._sites_of[site.subject] = site
+        for bound in found:
+            bound.doubt = site.borrowing(bound.code)
+        self.bound += found
         return None
 
-    def retract(self, bound: Bound) -> None:
-        """Undo a binding that was only a guess, and that its values have not borne out."""
+    def retract(self, bound: Bound, reason: str) -> None:
+        """Undo a binding that was only a guess or an extra, and that its values have not borne out."""
         self.bound.remove(bound)
-        site = self._sites_of[bound.name]
+        site = self._sites_of[bound.subject]
         if site.owner and not self._has(site.owner):
             self.unchecked[site.owner.name] = "it has no method that is an operation"
-        self._account_for(site, Unbound(f"it does not behave as {bound.label} must, but {bound.unsure}"))
+        self._account_for(site, Unbound(reason))
         if site.owner and self._has(site.owner):
             self.unchecked.pop(site.owner.name, None)
 
     def _account_for(self, site: Site, obstacle: Unbound) -> None:
         name, owner, reason = site.function.name, site.owner, str(obstacle)
-        if not isinstance(obstacle, Unrelated) and (site.chosen or self._is_missed(site)):
+        if site.mode:
+            self.unchecked[f"{site.name} with {site.mode}"] = reason
+        elif not isinstance(obstacle, Unrelated) and (site.chosen or self._is_missed(site)):
             prefix = "" if reason.startswith("it ") else "it could not be run: "
             evident = "--" in reason or reason.startswith(("NameError", "AttributeError"))
             way_out = "" if evident else "; a few lines under the specification's names can call it"
-            self._doubt(site, site.borrowing or f"{prefix}{reason}{way_out}")
+            self._doubt(site, site.borrowing() or f"{prefix}{reason}{way_out}")
         elif owner and not self._has(owner):
             self.unchecked[owner.name] = (
                 reason if kinds.kind_of(site) == "trainer" else self.unchecked[owner.name]
@@ -126,23 +144,22 @@ class Binder:
             bound.name.partition(".")[0] in function.uses for bound in fits
         ):  # it drives a checked trainer
             return False
-        if owner:
-            inherited = any(owner.name in other.bases for other in self.inventory.classes.values())
-            if inherited or self._has(owner, ESTIMATORS):
-                return False
-            if (
-                kind == "trainer"
-                and vocabulary.family(owner.name)
-                and vocabulary.says(function.name, "fit")
-                and any(map(site.needs, site.slots))
-            ):
-                return True
-        names = [slot.parameter.name for slot in site.slots]
-        roles = {role for name in names for role in vocabulary.roles(name, ["X", "y", "table"])}
-        takes_data = {"X", "y"} <= roles or "table" in roles or bool(site.borrowing)
+        if owner and any(owner.name in other.bases for other in self.inventory.classes.values()):
+            return False
+        if not any(bound.operation.endswith(_CORE) for bound in self.bound if not bound.doubt):
+            return True  # a sigmoid or a metric alone says little of the regression beside it
+        fitted = owner and self._has(owner, ESTIMATORS)
         vague = vocabulary.says(function.name, "vague") or vocabulary.kind(function.name) in ("perhaps", None)
-        return takes_data and not (
-            vague and (fits or (not vocabulary.family(function.name) and kind != "trainer"))
+        if kind == "trainer" and not (vague or fitted) and (owner or not fits) and function.loops:
+            return True
+        if fitted and (kind != "trainer" or site.unnamed(recipes.ROLES)):
+            return False
+        places = ["script", *["constructor"] * (not fitted)]
+        takes_data = {"X", "y"} <= kinds.argument_roles(site, *places) or bool(site.borrowing())
+        named = owner and vocabulary.family(owner.name) and vocabulary.says(function.name, "fit")
+        return bool(named and not fitted) or (
+            takes_data
+            and not (vague and (fits or (not vocabulary.family(function.name) and kind != "trainer")))
         )
 
     def _account_for_lost(self, name: str, why: str) -> None:

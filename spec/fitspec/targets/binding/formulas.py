@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fitspec.errors import Raised
+from fitspec.errors import Broken, Raised
 from fitspec.oracles.families import LINEAR, LOGISTIC, SOFTMAX, Array, Family
 from fitspec.strategies import single
-from fitspec.targets.binding import layouts, recognition, vocabulary
+from fitspec.targets.binding import layouts, recognition, tables, vocabulary
 from fitspec.targets.binding.layouts import Layout
 from fitspec.targets.binding.pieces import Piece, as_table, pieces
 from fitspec.targets.binding.sites import Roles, Site, Unbound
@@ -21,6 +21,7 @@ ROLES = (
     *("X", "y", "theta", "intercept", "prediction", "penalty", "inverse_penalty", "table"),
     *("m", "n", "classes", "threshold", "rate", "steps", "tolerance", "degree", "batch"),
 )
+_GUESSED = ("theta", "X", "y", "prediction", "intercept", "table", "penalty")
 OPTIONAL = ("X", "y", "theta", "penalty", "inverse_penalty", "threshold")
 _CONSTANTS = {"threshold": "0.5", "rate": "1.0", "steps": "1", "tolerance": "1e-12", "degree": "1"}
 _RESPONSES = {
@@ -63,13 +64,19 @@ class Search:
     claimed: bool  # its name says that it is of this kind, so wrong values are a fault
 
     def bind(self) -> Function:
-        readings = [roles for roles in self.site.readings(ROLES, OPTIONAL) if self._complete(roles)]
-        named = any(self._evident(roles) for roles in readings[:1])
+        readings = list(filter(self._complete, self.site.readings(ROLES, OPTIONAL, _GUESSED)))
+        readings.sort(key=lambda roles: "intercept" not in roles.values())  # beside `b`, `m` is a slope
+        # A lone unknown name is what the others leave over.
+        clear = len(self.site.unnamed(ROLES)) <= (len(readings) == 1 and self.kind != "prediction")
+        named = clear and any(self._evident(roles) for roles in readings[:1])
+        # `C` may be the strength itself.
+        inverse = [roles for roles in readings[:1] if "inverse_penalty" in roles.values()]
+        readings[1:1] = [{s: r.removeprefix("inverse_") for s, r in roles.items()} for roles in inverse]
         if not readings:
             readings = list(self.site.guesses(["theta", "X", "y"][: 2 if self.kind == "prediction" else 3]))
         if not readings:
             raise Unbound(self.site.puzzle(ROLES))
-        errors: list[str] = []
+        errors: list[Raised] = []
         tried: list[_Tried] = []
         # np.matrix comes last: its `*` can make code for one feature multiply matrices by accident.
         passes = [*((tier, False) for tier in range(5)), (0, True)]
@@ -86,12 +93,27 @@ class Search:
                         return function
                     plausible = recognition.plausible(function, *probes(family, function.shape)[0])
                 except Raised as error:
-                    errors.append(str(error))
+                    errors.append(error)
                 else:
-                    tried.append(_Tried(function, family, layout, tier, distance, plausible))
+                    # With a slope and an intercept to hand, another reading counts only if it matches.
+                    if layout.ones == "apart" or "intercept" not in readings[0].values():
+                        tried.append(_Tried(function, family, layout, tier, distance, plausible))
+        if named and self.claimed and not tried and errors and isinstance(errors[0], Broken):
+            return self._plainly(readings[0])
         return self._nearest(tried, named and self.claimed, errors)
 
-    def _nearest(self, tried: list[_Tried], claimed: bool, errors: list[str]) -> Function:
+    def _plainly(self, roles: Roles) -> Function:
+        """The first way to call it, for code that can run in none."""
+        family, layout = self.families[0], Layout("apart" if "intercept" in roles.values() else "first")
+        code = self._code(family, roles, layout, _RESPONSES[family][0]).replace("out = ", "result = ")
+        penalty = float if {"penalty", "inverse_penalty"} & {*roles.values()} else None
+        return Function(**self._identity(family), code=code, shape=layout.shape, penalty=penalty)
+
+    def _identity(self, family: Family) -> dict[str, Any]:
+        suffix = "predict" if self.kind == "prediction" else self.kind
+        return self.site.identity(f"{family.name}_{suffix}".replace("softmax_predict", "logistic_predict"))
+
+    def _nearest(self, tried: list[_Tried], claimed: bool, errors: list[Raised]) -> Function:
         """With no outright match, the call that its author most likely meant."""
         suspects = [t for t in tried if t.plausible]
         sums = [t for t in tried if t.distance <= recognition.MATCH]
@@ -102,6 +124,7 @@ class Search:
             t
             for t in tried
             if t.tier <= 2
+            and t.layout.table == tables.JOINED
             and (t.layout.container != "list" or "numpy" not in self.site.host.inventory.libraries)
         ]
         usual = [t for t in usual if (t.family is LINEAR) == (self.families[0] is LINEAR)]
@@ -120,7 +143,9 @@ class Search:
         for t in usual[:1] if claimed and self.kind != "prediction" else ():
             if not recognition.pairs_rows(t.function, *probes(t.family, t.function.shape)[0]):
                 return t.function  # it ignores y, or broadcasts it in every layout
-        raise Unbound(errors[0] if errors and not tried else "its values are not those of any operation")
+        if self.site.unnamed(ROLES):
+            raise Unbound(self.site.puzzle(ROLES))
+        raise Unbound(str(errors[0]) if errors and not tried else "its values are not those of any operation")
 
     def _evident(self, roles: Roles) -> bool:
         """A lone `a`, `k` or `m` could be anything. Beside an intercept, it is a slope.
@@ -143,7 +168,7 @@ class Search:
         return from_predictions or {"theta", "X", "y"} <= have
 
     def _candidates(
-        self, family: Family, readings: list[Roles], tier: int, matrix: bool, errors: list[str]
+        self, family: Family, readings: list[Roles], tier: int, matrix: bool, errors: list[Raised]
     ) -> Iterator[tuple[Layout, Function]]:
         """The bindings that run on the first probe and return something of the right size."""
         for roles in readings[: 2 if tier > 1 else 6]:
@@ -155,7 +180,7 @@ class Search:
             )
             seen: set[tuple[str, Shape]] = set()
             working, dead_ends = None, layouts.DeadEnds()
-            for layout in layouts.tier(tier, family, have, self.site.containers, ones):
+            for layout in layouts.tier(tier, family, have, self.site.containers, ones, self.site.keys):
                 other_container = (
                     working not in (None, layout.container) or (layout.container == "matrix") != matrix
                 )
@@ -177,7 +202,7 @@ class Search:
                     try:
                         readers = list(self._readers(family, roles, layout, code))
                     except Raised as error:
-                        errors.append(str(error))
+                        errors.append(error)
                         dead_ends.note(layout, str(error))
                         break
                     dead_ends.note(layout)
@@ -195,13 +220,14 @@ class Search:
         values |= {
             "X": layout.samples("X", "X[:, 1:]"),
             "y": layout.labels("theta.shape[1]" if family is SOFTMAX else "2"),
-            "table": layout.wrap(f"np.column_stack([{'X[:, 1:]' if own else 'X'}, y])"),
+            "table": layout.joined("X", "X[:, 1:]"),
             "prediction": layout.wrap(response),
             "penalty": "l2",
             "inverse_penalty": "l2",
             "m": "len(X)",
             "batch": "len(X)",
             "n": "X.shape[1] - 1" if own else "X.shape[1]",
+            "n other": "X.shape[1]" if own else "X.shape[1] - 1",
             "classes": "theta.shape[1]" if family is SOFTMAX else "2",
         }
         if self.kind == "prediction":
@@ -221,7 +247,7 @@ class Search:
                 else f"np.sum([{call} for {rows}], axis=0)"
             )
         renamed = ["theta = W"] * (family is SOFTMAX and self.kind != "prediction")
-        return "\n".join([*layouts.imports(layout.container), *renamed, *setup, f"out = {call}"])
+        return layouts.program(*renamed, *setup, f"out = {call}")
 
     def _readers(self, family: Family, roles: Roles, layout: Layout, code: str) -> Iterator[Function]:
         """One binding for each way to find the answer among what the code returns."""
@@ -262,13 +288,10 @@ class Search:
         penalty = None
         if {"penalty", "inverse_penalty"} & set(roles.values()):
             penalty = (lambda strength: 1 / (strength or 1e-30)) if off else (lambda strength: strength)
-        suffix = "predict" if self.kind == "prediction" else self.kind
         for choice in choices:
             picked = ", ".join(piece.expression for piece in choice)
             yield Function(
-                **self.site.identity(
-                    f"{family.name}_{suffix}".replace("softmax_predict", "logistic_predict")
-                ),
+                **self._identity(family),
                 code=code.replace("out = ", "result = ") if picked == "out" else f"{code}\nresult = {picked}",
                 shape=layout.shape,
                 penalty=penalty,

@@ -40,15 +40,15 @@ def first(candidates: list[Function], probe: tuple[Any, ...], truth: Array, clai
 
 def function(site: Site, operation: str, lines: list[str], note: str = "", **more: Any) -> Function:
     return Function(
-        **site.identity(operation), code="\n".join(lines), note=note, by_the_book=not note, **more
+        **site.identity(operation), code=layouts.program(*lines), note=note, by_the_book=not note, **more
     )
 
 
 def readings(site: Site, wanted: list[str], by_name: bool) -> Iterator[Roles]:
     """Roles for the arguments, with harmless values for whatever the constructor needs."""
     arguments = [slot for slot in site.slots if slot.place == "argument" and site.needs(slot)]
-    bare = replace(site, function=replace(site.function, parameters=()))
-    for constructor in bare.readings(list(_CONSTRUCTOR), ()):
+    built = replace(site, function=replace(site.function, parameters=(), script=()))
+    for constructor in built.readings(list(_CONSTRUCTOR), ()):
         constructor = {slot: f"own {role}" for slot, role in constructor.items()}
         if by_name:
             alone = replace(site, owner=None)
@@ -79,7 +79,7 @@ def activation(site: Site, operation: str, claimed: bool) -> Function:
         readings(site, ["z"], by_name=False), site.containers, forms
     ):
         *setup, call = source(site, roles, {"z": layouts.CONTAINERS[container].format(argument)})
-        lines = [*layouts.imports(container), *setup, f"result = {around.format(call)}"]
+        lines = [*setup, f"result = {around.format(call)}"]
         candidates.append(function(site, operation, lines, note))
     return first(candidates, (probe,), truth, claimed)
 

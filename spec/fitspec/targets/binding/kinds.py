@@ -6,8 +6,8 @@ from functools import partial
 
 from fitspec.operations import ESTIMATORS, OPERATIONS
 from fitspec.oracles.families import FAMILIES, LINEAR, LOGISTIC, SOFTMAX, Family
-from fitspec.targets.binding import context, formulas, helpers, metrics, named, trainers, vocabulary
-from fitspec.targets.binding.sites import Site, Unbound, Unrelated
+from fitspec.targets.binding import context, formulas, helpers, metrics, named, recipes, trainers, vocabulary
+from fitspec.targets.binding.sites import DATA, Site, Unbound, Unrelated
 from fitspec.targets.bound import Bound
 from fitspec.targets.host import Parameter
 
@@ -26,31 +26,53 @@ def kind_of(site: Site) -> str | None:
     if site.owner and function.name == "split" and vocabulary.kind(site.owner.name) == "kfold":
         return "kfold"
     kind = "trainer" if function.name == "__init__" else vocabulary.kind(function.name)
-    if kind in ("unrelated", "other"):
+    if kind in ("unrelated", "other") or _squares_a_sigmoid(site):
         return None
     if kind != "trainer" and _trains(site, kind):
         kind = "trainer"
     elif kind in ("trainer", None) and _returns(site, "loss") and _returns(site, "gradient"):
-        roles = _argument_roles(site)  # what it returns says more than its name
+        roles = argument_roles(site)  # what it returns says more than its name
         kind = "loss" if "theta" in roles and not roles & {"rate", "steps"} else kind
     return None if site.owner and kind == "trainer" and not _is_entry(site) else kind
 
 
-def _argument_roles(site: Site, *places: str) -> set[str]:
-    names = [slot.parameter.name for slot in site.slots if slot.place in ("argument", *places)]
-    return {role for name in names for role in vocabulary.roles(name, ["X", "y", "theta", "rate", "steps"])}
+def _squares_a_sigmoid(site: Site) -> bool:
+    """Whether its name says that it is the other model, which fits a sigmoid by least squares."""
+    function = site.function
+    return vocabulary.says(function.name, "squares") and "sigmoid" in map(vocabulary.kind, function.uses)
+
+
+def argument_roles(site: Site, *places: str) -> set[str]:
+    among = ["X", "y", "table", "theta", "rate", "steps"]
+    found = {role for s in site.slots if s.place in ("argument", *places) for role in site.offers(s, among)}
+    return found | ({"X", "y"} if "table" in found else set())
 
 
 def _trains(site: Site, kind: str | None) -> bool:
     """Whether its parameters make it a trainer, though its name does not say so."""
-    function, own, every = site.function, _argument_roles(site), _argument_roles(site, "constructor")
+    function, own, every = site.function, argument_roles(site), argument_roles(site, "constructor", "script")
     if "steps" in own and {"X", "y"} <= every:  # only a trainer is told how many steps to take on data
         return kind in ("perhaps", None, *FORMULAS)
     if kind == "gradient":  # it returns the θ that it was given
         return "rate" in own and bool({*function.returns} & {p.name for p in function.parameters})
+    if kind in ("perhaps", None) and _yields_parameters(site):
+        return True
     if kind == "perhaps" and (not site.owner or vocabulary.says(function.name, "regression")):
         return {"X", "y"} <= every and ("theta" not in every or bool({"rate", "steps"} & every))
     return kind is None and _is_last_hope(site)
+
+
+def _yields_parameters(site: Site) -> bool:
+    """Whether it takes data and returns what is named as parameters, or what a solver gave."""
+    returns, given = site.function.returns, argument_roles(site, "constructor", "script")
+    named = any(name.isidentifier() and vocabulary.has_role(name, "theta") for name in returns)
+    solved = any(vocabulary.says(text, "solves") for text in returns)
+    open_names = len(site.unnamed(recipes.ROLES))
+    return (
+        (named or solved)
+        and "theta" not in argument_roles(site)
+        and len(given & {"X", "y"}) + open_names >= 2
+    )
 
 
 def _is_last_hope(site: Site) -> bool:
@@ -96,14 +118,31 @@ def bind(site: Site, kind: str | None) -> list[Bound]:
         return [bound]
     found: list[Bound] = []
     problems = []
-    for attempt in _attempts(site, kind, found):
-        try:
-            found.append(attempt())
-        except Unbound as problem:
-            problems.append(problem)
+    for variant in _variants(site, kind):
+        for attempt in _attempts(variant, kind, found):
+            try:
+                found.append(attempt())
+            except Unbound as problem:
+                problems.append(problem)
+        if found or any(isinstance(problem, Unrelated) for problem in problems):
+            break
     if not found:
         raise problems[0] if problems else Unbound("its name is not that of an operation")
     return found
+
+
+def _variants(site: Site, kind: str | None) -> Iterator[Site]:
+    """A method may expect its data to be set as attributes, or have a constructor that cannot be called."""
+    yield site
+    function = site.function
+    if not site.owner or function.static or function.foreign or function.name == "__init__":
+        return
+    data = tuple(Parameter(name) for name in sorted(function.attributes) if vocabulary.roles(name, DATA[:5]))
+    if kind == "trainer" and data and not {"X", "y"} <= argument_roles(site):
+        yield replace(site, attributes=(*site.attributes, *data))
+    if any(slot.place == "constructor" for slot in site.unnamed(recipes.ROLES)):
+        state = [name for name in sorted(function.attributes) if vocabulary.roles(name, recipes.ROLES)]
+        yield replace(site, bare=True, attributes=tuple(map(Parameter, state)) * (kind == "trainer"))
 
 
 def _attempts(site: Site, kind: str | None, found: list[Bound]) -> Iterator[Callable[[], Bound]]:
@@ -156,7 +195,7 @@ def _formula(site: Site, kind: str, claimed: bool) -> Bound:
             vocabulary.has_role(p.name, "theta") for p in function.parameters
         ):
             raise Unbound("it is checked as part of the fitted model")
-        settings = {parameter.name.strip("_") for parameter in site.owner.parameters}
+        settings = {slot.parameter.name.strip("_") for slot in site.slots if slot.place == "constructor"}
         state = [name for name in sorted(function.attributes) if vocabulary.roles(name, _STATE)]
         state = [
             name for name in state if name.strip("_") not in settings or vocabulary.roles(name, _STATE[:4])
@@ -170,12 +209,18 @@ def _formula(site: Site, kind: str, claimed: bool) -> Bound:
 
 
 def _trainer(site: Site) -> Bound:
-    estimator = trainers.Search(site, families_of(site, "trainer")).bind()
+    search = trainers.Search(site, families_of(site, "trainer"))
+    try:
+        estimator = search.bind()
+    except Unbound:
+        if not search.ran or site.function.name == "__init__":
+            raise
+        estimator = replace(search, watched=True).bind()
     owner = site.owner
     name, kind = site.function.name, vocabulary.kind(site.function.name)
     evident = kind in ("trainer", "gradient") or name == "__init__" or vocabulary.says(name, "regression")
     evident |= kind == "perhaps" and "steps" in estimator.knobs
-    idle = "theta" in _argument_roles(site) and not (site.function.loops or estimator.knobs or site.owner)
+    idle = "theta" in argument_roles(site) and not (site.function.loops or estimator.knobs or site.owner)
     if not site.chosen and (idle or not evident):
         estimator.unsure = (
             f"it is not clear that it trains; --bind {estimator.label}={site.name} would say so"

@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from itertools import product
 
 from fitspec.oracles.families import LINEAR, SOFTMAX, Array, Family
+from fitspec.targets.binding import tables
 from fitspec.targets.bound import Shape
 
 CONTAINERS = {
@@ -17,7 +18,12 @@ CONTAINERS = {
     "jax": "jnp.asarray({})",
     "pandas": "(pd.DataFrame if np.ndim({0}) > 1 else pd.Series)({0})",
 }
-_IMPORTS = {"torch": "import torch", "jax": "import jax.numpy as jnp", "pandas": "import pandas as pd"}
+_IMPORTS = {
+    "torch.tensor(": "import torch",
+    "jnp.asarray(": "import jax.numpy as jnp",
+    "pd.DataFrame": "import pandas as pd",
+    "io.StringIO(": "import io",
+}
 _VECTORS = {"flat": "{}", "column": "{}[:, None]", "row": "{}[None, :]"}
 _LABELS = {
     "signed": "2 * y - 1",
@@ -39,8 +45,11 @@ def containers(libraries: Collection[str], uses: Set[str]) -> list[str]:
     return [name for name in offered if offered[name]]
 
 
-def imports(container: str) -> list[str]:
-    return [line for name, line in _IMPORTS.items() if container.startswith(name)]
+def program(*lines: str) -> str:
+    """The lines, after the imports that they need."""
+    return "\n".join(
+        [*(line for mark, line in _IMPORTS.items() if any(mark in each for each in lines)), *lines]
+    )
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,7 @@ class Layout:
     theta: str = "flat"  # or "column", "row"; for one feature "scalar"; with the intercept "pair" or "dict"
     container: str = "array"
     features: int | None = None  # the only number of features that it takes
+    table: str = tables.JOINED  # how X and y are joined, if they are one argument
 
     @property
     def shape(self) -> Shape:
@@ -79,6 +89,14 @@ class Layout:
     def labels(self, classes: str) -> str:
         text = _LABELS[self.y].format(k=classes) if self.y in _LABELS else _VECTORS[self.y].format("y")
         return self.wrap(text)
+
+    def joined(self, design: str, features: str) -> str:
+        """X and y as one argument."""
+        if self.table.startswith("np.column_stack"):
+            return self.wrap(
+                self.table.format(X=replace(self, container="array").samples(design, features), y="y")
+            )
+        return self.table.format(X=self.samples(design, features), y=self.labels("2"))
 
     def parameters(self, table: bool) -> dict[str, str]:
         """θ whole, or as weights and an intercept. A `table` has a column for each class."""
@@ -111,20 +129,23 @@ class DeadEnds:
 
     def __init__(self) -> None:
         self._outlines: set[Layout] = set()
-        self._containers: dict[str, bool] = {}
+        self._containers: dict[tuple[str, str], bool] = {}
 
     def __contains__(self, layout: Layout) -> bool:
-        return layout.outline in self._outlines or self._containers.get(layout.container, False)
+        return layout.outline in self._outlines or self._containers.get(
+            (layout.container, layout.table), False
+        )
 
     def note(self, layout: Layout, error: str = "") -> None:
         """An error about shapes repeats for the same shapes. A missing name at first repeats for all."""
-        self._containers.setdefault(layout.container, error.startswith(("NameError", "AttributeError")))
+        missing = error.startswith(("NameError", "AttributeError", "KeyError"))
+        self._containers.setdefault((layout.container, layout.table), missing)
         if error.startswith(("ValueError", "IndexError", "TypeError")) and layout.y != "signed":
             self._outlines.add(layout.outline)
 
 
 def tier(
-    number: int, family: Family, roles: Collection[str], kinds: list[str], ones: list[str]
+    number: int, family: Family, roles: Collection[str], kinds: list[str], ones: list[str], keys: list[str]
 ) -> Iterator[Layout]:
     """Tier 0 takes any number of features, tiers 1 to 3 exactly that many, and tier 4 one sample at a time.
 
@@ -145,7 +166,10 @@ def tier(
             number == 1 and takes_theta and (apart or "any" in ones)
         )
         places, ys = lone + [place for place in places if place[0] != "any"], ys[:2]
-    for container, x, (place, theta), y in product(kinds, xs, places, ys):
+    forms = tables.forms(keys, "file" in roles) if {"table", "file"} & {*roles} else [tables.JOINED]
+    for table, container, x, (place, theta), y in product(forms, kinds, xs, places, ys):
+        if table != tables.JOINED and (container not in ("array", "list") or x in ("columns", "each")):
+            continue
         if x == "columns" and y in ("column", "one-hot") and family is not SOFTMAX:
             continue
         flat = (takes_y and y == "flat") or (takes_theta and theta == "flat")
@@ -156,4 +180,4 @@ def tier(
             or (family is SOFTMAX and number)
             or ((place, theta) == ("any", "scalar") and x != "vector")
         ):
-            yield Layout(place, x, y, theta, container, number if number in (1, 2, 3) else None)
+            yield Layout(place, x, y, theta, container, number if number in (1, 2, 3) else None, table)

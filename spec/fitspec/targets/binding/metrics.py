@@ -7,20 +7,22 @@ from typing import Any
 import numpy as np
 
 from fitspec.errors import Raised
-from fitspec.oracles import counting
+from fitspec.oracles import counting, measures
 from fitspec.oracles.families import Array
 from fitspec.targets.binding import helpers, layouts, vocabulary
 from fitspec.targets.binding.pieces import pieces
 from fitspec.targets.binding.sites import Roles, Site, Unbound, Unrelated
 from fitspec.targets.bound import Function
 
-METRICS = ("accuracy", "mean_squared_error", "confusion_matrix", "precision", "recall", "f1_score")
 _PROBE = np.array([1] * 8 + [0] * 5), np.array([1] * 3 + [0] * 5 + [1] + [0] * 4)
+_MEASURES = measures.of(*_PROBE)
+METRICS = ("accuracy", *_MEASURES, "confusion_matrix", "precision", "recall", "f1_score")
 _SCORES = [counting.scores(*_PROBE, label) for label in (0, 1)]
 _ACCURACY = np.mean(_PROBE[0] == _PROBE[1])
 _PERCENT = ("{} / 100", "a percentage")
 _OTHER_FORMS = {
     "mean_squared_error": ("{} * 2", "half the mean"),
+    "mean_absolute_error": ("{} * 2", "half the mean"),
     "confusion_matrix": ("np.transpose({})", "predicted labels in rows"),
 }
 
@@ -31,7 +33,7 @@ def bind(site: Site, operation: str) -> Function:
         (r for r in helpers.readings(site, wanted, by_name=True) if set(wanted) <= set(r.values())), None
     )
     claimed = roles is not None and operation != "confusion_matrix" and not site.function.attributes
-    if roles is None and operation in ("accuracy", "mean_squared_error", "f1_score"):  # any order will do
+    if roles is None and operation not in ("confusion_matrix", "precision", "recall"):  # the values can tell
         roles = next(helpers.readings(site, wanted, by_name=False), None)
     if roles is None or vocabulary.mentions(site.function.uses, "rescales"):
         raise Unbound("it rounds or rescales its result" if roles else site.puzzle(wanted))
@@ -42,11 +44,7 @@ def bind(site: Site, operation: str) -> Function:
 
 
 def _truth(operation: str) -> Array:
-    others = {
-        "accuracy": _ACCURACY,
-        "mean_squared_error": 1 - _ACCURACY,
-        "confusion_matrix": counting.confusion(*_PROBE),
-    }
+    others = {"accuracy": _ACCURACY, "confusion_matrix": counting.confusion(*_PROBE), **_MEASURES}
     return np.array(others[operation] if operation in others else _SCORES[1][operation.replace("_", "-")])
 
 
@@ -63,6 +61,9 @@ def refuse_relatives(function: Function) -> None:
                 raise Unrelated("it scores every class, not the positive one alone")
         elif key == "accuracy" and not function.strict and not np.all((got >= 0) & (got <= 100)):
             raise Unrelated("it is not a share of rows")
+        elif key == "r2-score" and not function.strict:
+            if np.isclose(got.ravel()[:1], measures.relatives_of_r2(*_PROBE), rtol=1e-3).any():
+                raise Unrelated("it equals R² only for a least-squares fit's own predictions")
         elif key == "confusion-matrix" and function.strict:
             cells, truth = np.sort(got, axis=None), np.sort(_truth(function.operation), axis=None)
             if np.array_equal(cells, truth) and not _counts_three_classes(function):
@@ -82,10 +83,10 @@ def _candidates(site: Site, roles: Roles, operation: str) -> list[Function]:
         *setup, call = helpers.source(
             site, roles, {"y": wrap(f"y_true{axis}"), "prediction": wrap(f"y_pred{axis}")}
         )
-        lines = [*layouts.imports(container), *setup, f"out = {call}"]
+        lines = [*setup, f"out = {call}"]
         try:
             out = site.host.run(
-                "\n".join([*lines, "result = out"]), {"y_true": _PROBE[0], "y_pred": _PROBE[1]}
+                layouts.program(*lines, "result = out"), {"y_true": _PROBE[0], "y_pred": _PROBE[1]}
             )
         except Raised as error:
             problems.append(str(error))

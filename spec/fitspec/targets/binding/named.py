@@ -44,7 +44,7 @@ def bind(site: Site, operation: str) -> Function:
         *setup, call = site.source(roles, values)
         return Function(
             **site.identity(operation),
-            code="\n".join([*layouts.imports(container), *setup, f"result = {call}"]),
+            code=layouts.program(*setup, f"result = {call}"),
             strict=True,
             convention=Convention(penalty=Penalty() if penalised else None),
             penalty=(lambda strength: strength) if penalised else None,

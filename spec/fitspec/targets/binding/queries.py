@@ -32,6 +32,7 @@ class Interview:
         self.rows = np.vstack([X, np.random.default_rng(0).normal(0, 3, (203, X.shape[1]))])
         self.queries: dict[str, Query] = {}
         self.answers: dict[str, Array] = {}  # for `rows`, or for X if it answers for nothing else
+        self.asked_in = layout
         self.unanswered: str | None = None  # why its `predict` could not be used
         for word in ["predict"] if family is LINEAR else ["logit", "probability", "predict"]:
             names = [name for name in methods if vocabulary.is_a(name, word)]
@@ -72,6 +73,7 @@ class Interview:
                     kind, Query(f"{code}\nresult = {piece.expression}", _reader(kind, layout))
                 )
                 self.answers.setdefault(kind, query.read(piece.value, len(asked)))
+                self.asked_in = layout
                 return
         if method.name == "predict":
             self.unanswered = f"predict could not be used: {problem or 'it gives no value for each row'}"

@@ -6,7 +6,8 @@ from itertools import product
 from typing import Any
 
 from fitspec.oracles.families import Array
-from fitspec.targets.binding import context, layouts, vocabulary
+from fitspec.targets import frames
+from fitspec.targets.binding import context, layouts, tables, vocabulary
 from fitspec.targets.binding.layouts import Layout
 from fitspec.targets.binding.sites import Roles, Site, Slot
 from fitspec.targets.host import Parameter
@@ -29,9 +30,13 @@ _FIXED = {
     "quiet": "False",
     "chatter": "False",
     "threshold": "0.5",
+    "outputs": "1",
 }
-_HELPERS = {"loss_function": "loss", "gradient_function": "gradient"}
-ROLES = ("X", "y", "theta", "intercept", "table", "held_X", "held_y", *KNOBS, "n", *_FIXED, *_HELPERS)
+_ANY = {"any number": "1", "any object": "None"}
+_HELPERS = {"loss_function": "loss", "gradient_function": "gradient", "solver": "trainer"}
+ROLES = ("X", "y", "theta", "intercept", "table", "file", "held_X", "held_y", *KNOBS, "n", *_FIXED, *_HELPERS)
+# What a name that suggests nothing may be.
+GUESSED = ("X", "y", "table", "steps", "rate", "theta", "penalty", "degree", "n", *_ANY)
 OPTIONAL = ("X", "y", *KNOBS, "n", "classes", "seed")
 
 
@@ -44,18 +49,31 @@ class Recipe:
     helpers: Mapping[str, str]  # the target's own loss and gradient, where it takes them as arguments
     switch: Mapping[Slot, Any] = field(default_factory=dict)  # the option that turns its penalty on
     fixed: Mapping[Slot, Any] = field(default_factory=dict)  # options that are always given
+    watched: bool = False  # its result is read from its local variables
     carry: tuple[str, ...] | None = None  # if a call takes one step: what leads from it to the next
 
     @staticmethod
     def complete(roles: Roles) -> bool:
         have = set(roles.values())
-        return ({"X", "y"} <= have or "table" in have) and ("theta" in have or "intercept" not in have)
+        return ({"X", "y"} <= have or bool({"table", "file"} & have)) and (
+            "theta" in have or "intercept" not in have
+        )
 
     @staticmethod
     def helper_choices(site: Site, roles: Roles, classifies: bool) -> Iterator[dict[str, str]]:
         wanted = [role for role in _HELPERS if role in roles.values()]
-        names = [n for n, f in site.host.inventory.functions.items() if context.squashes(f) == classifies]
-        options = [[f"target.{n}" for n in names if vocabulary.kind(n) == _HELPERS[role]] for role in wanted]
+        inventory = site.host.inventory
+        own = {name: ([function], "") for name, function in inventory.functions.items()}
+        for name, kind in inventory.classes.items():
+            if not any(parameter.required for parameter in kind.parameters):
+                own[name] = ([*kind.methods.values()], "()")
+
+        def suits(name: str, role: str) -> bool:
+            kind = (vocabulary.kind(name) or "").replace("mean_squared_error", "loss")
+            same_model = role == "solver" or any(map(context.squashes, own[name][0])) == classifies
+            return kind == _HELPERS[role] and same_model and name != site.name
+
+        options = [[f"target.{name}{own[name][1]}" for name in own if suits(name, role)] for role in wanted]
         return (dict(zip(wanted, chosen, strict=True)) for chosen in product(*options))
 
     @property
@@ -81,7 +99,8 @@ class Recipe:
     def is_plain(self) -> bool:
         """Whether this is how anyone would try to call it first."""
         layout = self.layout
-        usual = (layout.x, layout.container) == ("rows", "array") and layout.y in ("flat", "column")
+        usual = (layout.x, layout.container, layout.table) == ("rows", "array", tables.JOINED)
+        usual &= layout.y in ("flat", "column")
         return usual and not (self.site.owner and layout.ones in ("first", "last"))
 
     @property
@@ -113,9 +132,10 @@ class Recipe:
         own = layout.ones not in ("first", "last")
         design = "np.insert(X, 0, 1, axis=1)"
         X, y = layout.samples(design, "X"), layout.labels(_FIXED["classes"])
-        values = _FIXED | dict(self.helpers) | layout.parameters(self.table)
+        values = _FIXED | _ANY | dict(self.helpers) | layout.parameters(self.table)
         values |= {"X": X, "y": y, "held_X": X, "held_y": y, "n": "X.shape[1]" + " + 1" * (not own)}
-        values["table"] = layout.wrap(f"np.column_stack([{'X' if own else design}, y])")
+        values |= dict.fromkeys(["table", "file"], layout.joined(design, "X"))
+        values["n other"] = "X.shape[1]" + " + 1" * own
         literals = {**self.fixed, **(self.switch if "penalised" in knobs else {})}
         for slot, role in self.roles.items():
             if role in KNOBS and (knob := role.removeprefix("inverse_")) in knobs:
@@ -135,7 +155,8 @@ class Recipe:
         if self.carry is not None:
             count = "steps" if "steps" in knobs else KNOBS["steps"]
             steps = [f"for _ in range({count}):", *(f"    {line}" for line in [*steps, *self.carry])]
-        return "\n".join([*layouts.imports(layout.container), *start, *setup, *steps])
+        code = layouts.program(*start, *setup, *steps)
+        return frames.watching(code) if self.watched else code
 
     def with_attributes(self, X: Array, y: Array) -> "Recipe":
         """Adds the knobs that are plain attributes, set by the constructor and read by the fit."""
@@ -154,19 +175,16 @@ class Recipe:
             for name, value in state.items()
             if type(value) in (int, float) and value not in marks.values() and name not in parameters
         )
-        wider = replace(site, attributes=attributes)
         free = [role for role in KNOBS if role.removeprefix("inverse_") not in taken]
-        alone = replace(wider, owner=None, function=replace(site.function, parameters=()))
+        alone = Site(site.host, replace(site.function, parameters=(), script=()), attributes=attributes)
         found = next(alone.readings([], free))
-        site = replace(site, attributes=tuple(slot.parameter for slot in found))
+        site = replace(site, attributes=(*site.attributes, *(slot.parameter for slot in found)))
         return replace(self, site=site, roles=self.roles | found)
 
     def recast(self, role: str, other: str) -> "Recipe | None":
         """The same recipe with one role read as another, if the name allows it."""
         slots = [slot for slot, held in self.roles.items() if held == role]
-        allowed = role == "inverse_penalty" or all(
-            vocabulary.has_role(s.parameter.name, other) for s in slots
-        )
+        allowed = role == "inverse_penalty" or all(self.site.offers(slot, [other]) for slot in slots)
         if slots and allowed and other not in self.roles.values():
             return replace(self, roles=self.roles | dict.fromkeys(slots, other))
         return None

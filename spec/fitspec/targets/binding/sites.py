@@ -1,8 +1,8 @@
-"""A place to call: a function, or a method with the constructor and the attributes that feed it."""
+"""A place to call: a function, or a method with the constructor, attributes and variables that feed it."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, permutations, product
 from typing import Any, NamedTuple
@@ -10,11 +10,14 @@ from typing import Any, NamedTuple
 from fitspec.targets.binding import layouts, vocabulary
 from fitspec.targets.host import Class, Function, Host, Parameter
 
+DATA = ("X", "y", "table", "held_X", "held_y", "m", "n", "classes")
+_SETTINGS = ("theta", "intercept", "rate", "steps", "penalty", "batch", "tolerance", "degree")
+
 
 class Slot(NamedTuple):
     """Somewhere to put a value."""
 
-    place: str  # "constructor", "attribute" or "argument"
+    place: str  # "constructor", "attribute", "argument", or "script" for a module's variable
     parameter: Parameter
 
 
@@ -37,6 +40,8 @@ class Site:
     settings: Mapping[str, Any] = field(default_factory=dict)
     attributes: tuple[Parameter, ...] = ()  # those that may be set between the constructor and the call
     chosen: str | None = None  # the operation that the user says it is
+    mode: str = ""  # a setting other than its default: "solver='sgd'"
+    bare: bool = False  # the constructor is not called
 
     @property
     def name(self) -> str:
@@ -44,20 +49,44 @@ class Site:
 
     @property
     def subject(self) -> str:
-        return f"{self.name}({', '.join(p.name for p in self.function.parameters if p.required)})"
+        names = ", ".join(p.name for p in self.function.parameters if p.required)
+        return f"{self.name}({names}){self.mode and ' with '}{self.mode}"
+
+    @cached_property
+    def code(self) -> list[Function]:
+        """The function, and the constructor that runs before it."""
+        built = self.owner and not (self.function.static or self.bare)
+        constructor = self.owner.methods.get("__init__") if self.owner and built else None
+        return [self.function, *([constructor] if constructor else [])]
 
     @cached_property
     def slots(self) -> list[Slot]:
-        constructor = self.owner.parameters if self.owner and not self.function.static else ()
-        arguments = () if self.function.name == "__init__" else self.function.parameters
-        places = {"argument": arguments, "constructor": constructor, "attribute": self.attributes}
+        built = self.owner and not (self.function.static or self.bare)
+        places = {
+            "argument": () if self.function.name == "__init__" else self.function.parameters,
+            "constructor": self.owner.parameters if self.owner and built else (),
+            "attribute": self.attributes,
+            "script": dict.fromkeys(self._script_variables()),
+        }
         return [Slot(place, parameter) for place, parameters in places.items() for parameter in parameters]
+
+    def _script_variables(self) -> Iterator[Parameter]:
+        """Those that describe the script's data are always set, since its values fit no other data."""
+        for variable in (variable for function in self.code for variable in function.script):
+            if vocabulary.roles(variable.name, DATA) and not self._suggested(variable.name, ["steps"]):
+                yield replace(variable, required=True)
+            elif variable.name in self.settings or self._offers(variable.name, _SETTINGS):
+                yield variable
 
     @cached_property
     def containers(self) -> list[str]:
-        constructor = self.owner and self.owner.methods.get("__init__")
-        uses = self.function.uses | (constructor.uses if constructor else frozenset())
+        uses = frozenset().union(*(function.uses for function in self.code))
         return layouts.containers(self.host.inventory.libraries, uses)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """What it looks up in its data."""
+        return list(dict.fromkeys(key for function in self.code for key in function.usage.keys))
 
     def identity(self, operation: str) -> dict[str, Any]:
         """What any operation bound here says of itself."""
@@ -68,6 +97,7 @@ class Site:
             "subject": self.subject,
             "location": self.function.location,
             "uses": self.function.uses,
+            "mode": self.mode,
         }
 
     def default(self, slot: Slot) -> Any:
@@ -76,12 +106,36 @@ class Site:
     def needs(self, slot: Slot) -> bool:
         return slot.parameter.required and slot.parameter.name not in self.settings
 
+    def offers(self, slot: Slot, among: Sequence[str]) -> list[str]:
+        """The roles that its name or its use suggests, the likeliest first."""
+        return self._offers(slot.parameter.name, among)
+
+    def _offers(self, name: str, among: Sequence[str]) -> list[str]:
+        own, used = vocabulary.roles(name, among), self._suggested(name, among)
+        if vocabulary.is_known(name):  # a letter says less than a loop over it does
+            return list(dict.fromkeys(["steps"] * (len(name) == 1 and "steps" in used) + own))
+        return used
+
+    def _suggested(self, name: str, among: Sequence[str]) -> list[str]:
+        words = self.aliases(name)[1:]
+        return list(dict.fromkeys(role for word in words for role in vocabulary.roles(word, among)))
+
+    def aliases(self, name: str) -> list[str]:
+        """The name, the attribute in which it is kept, and the words for how either is used."""
+        meanings = [pair for function in self.code for pair in function.usage.meanings]
+        words = [name]
+        for _ in range(2):
+            words += [word for other, word in meanings if other in words]
+        return list(dict.fromkeys(words))
+
+    def unnamed(self, among: Sequence[str]) -> list[Slot]:
+        """The required parameters for which nothing suggests one of these roles."""
+        return [slot for slot in self.slots if self.needs(slot) and not self.offers(slot, among)]
+
     def puzzle(self, among: Sequence[str]) -> str:
         """Why the parameters could not be given these roles."""
-        names = [slot.parameter.name for slot in self.slots if self.needs(slot)]
-        for name in names:
-            if not vocabulary.roles(name, among):
-                return f"what to pass as `{name}` is unknown; give it with --set {name}=VALUE"
+        for name in (slot.parameter.name for slot in self.unnamed(among)):
+            return f"what to pass as `{name}` is unknown; give it with --set {name}=VALUE"
         return "its parameters are not those of any operation"
 
     def readings(
@@ -93,13 +147,23 @@ class Site:
         `optional` if its default suits that role.
         """
         required = [slot for slot in self.slots if self.needs(slot)]
-        offers = {slot: vocabulary.roles(slot.parameter.name, among) for slot in self.slots}
+        offers = {slot: self.offers(slot, among) for slot in self.slots}
         # Beside `lambda_`, `alpha` is not the penalty; beside `lr`, it is not the rate.
-        settled = {r[0] for r in offers.values() if r in (["rate"], ["penalty"])}
-        choices = [[r for r in offers[s] if r not in settled] or offers[s] or unknown for s in required]
-        for chosen in islice(product(*choices), 2000):
+        settled = {r[0] for r in offers.values() if r in (["rate"], ["penalty"], ["steps"])}
+        taken = {r[0] for r in offers.values() if len(r) == 1}
+
+        def choices(slot: Slot) -> list[str]:
+            named = [role for role in offers[slot] if role not in settled] or offers[slot]
+            if slot.place == "script" and {"m", "n"} & {*named}:  # scripts do not agree on their letters
+                named = list(dict.fromkeys([*named, "m", "n", "n other"]))
+            hinted = vocabulary.hinted(slot.parameter.name, among) if unknown else []
+            return named or list(dict.fromkeys([*hinted, *(role for role in unknown if role not in taken)]))
+
+        for chosen in islice(product(*map(choices, required)), 2000):
             roles = dict(zip(required, chosen, strict=True))
-            if len({(slot.place, role) for slot, role in roles.items()}) == len(roles):
+            once = [(s.place, role) for s, role in roles.items() if s.place in ("argument", "constructor")]
+            once = [(place, role) for place, role in once if not role.startswith("any")]
+            if len(set(once)) == len(once):
                 yield self._with_optional(roles, optional)
 
     def guesses(self, wanted: Sequence[str]) -> Iterator[Roles]:
@@ -110,9 +174,7 @@ class Site:
 
     def _with_optional(self, roles: Roles, optional: Sequence[str]) -> Roles:
         offers = {
-            slot: [
-                r for r in vocabulary.roles(slot.parameter.name, optional) if _suits(self.default(slot), r)
-            ]
+            slot: [r for r in self.offers(slot, optional) if _suits(self.default(slot), r)]
             for slot in self.slots
             if not self.needs(slot)
         }
@@ -143,18 +205,34 @@ class Site:
                     texts.append(given[slot] if in_order else f"{parameter.name}={given[slot]}")
             return ", ".join(texts)
 
+        lent = ", ".join(f"{s.parameter.name}={given[s]}" for s in given if s.place == "script")
+        lines = [f"{self.script}.update({lent})"] * bool(lent)
         if self.owner is None or self.function.static:
-            return [f"target.{self.name}({arguments('argument')})"]
-        lines = [f"model = target.{self.owner.name}({arguments('constructor')})"]
+            return [*lines, f"target.{self.name}({arguments('argument')})"]
+        owner = f"target.{self.owner.name}"
+        lines += [
+            f"model = object.__new__({owner})"
+            if self.bare
+            else f"model = {owner}({arguments('constructor')})"
+        ]
         lines += [f"model.{s.parameter.name} = {given[s]}" for s in given if s.place == "attribute"]
         trained = self.function.name == "__init__"
         return [*lines, "model" if trained else f"model.{self.function.name}({arguments('argument')})"]
 
     @property
-    def borrowing(self) -> str | None:
-        """Why it cannot be judged on other data, if it reads variables that describe the script's."""
+    def script(self) -> str:
+        """The expression for its module's variables."""
+        return f"target.{self.name}.__globals__"
+
+    def borrowing(self, code: str | None = None) -> str | None:
+        """Why it cannot be judged, if it reads the script's data in a way that no call makes up for."""
+        arguments = {role for p in self.function.parameters for role in vocabulary.roles(p.name, "Xy")[:1]}
+        lent = {slot.parameter.name for slot in self.slots if slot.place == "script"}
         for name in sorted(self.function.variables):
-            if vocabulary.roles(name, ("X", "y", "m", "n", "table")):
+            roles = vocabulary.roles(name, ("X", "y", "m", "n", "table"))
+            ignores_argument = name in self.function.reads and arguments & {*roles[:1]}
+            is_set = name in lent and (code is None or "__globals__" in code)
+            if roles and (ignores_argument or not is_set) and not self._suggested(name, ["steps"]):
                 return f"it reads the script's own `{name}`, which fits no other data; pass it as an argument"
         return None
 

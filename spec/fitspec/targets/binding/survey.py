@@ -1,12 +1,12 @@
 """One fit, looked over: the arrays that it returns or keeps, and the methods that it offers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from fitspec.oracles.families import Array, Family
-from fitspec.targets.binding import vocabulary
+from fitspec.targets.binding import scorers, vocabulary
 from fitspec.targets.binding.layouts import Layout
 from fitspec.targets.binding.pieces import Piece, pieces
 from fitspec.targets.binding.queries import Interview
@@ -20,7 +20,11 @@ _SURVEY = f"""model = theta = None
 {{}}
 own = describe(model, {_PROPERTIES})
 other = describe(None if fitted is model else fitted, {_PROPERTIES})
-result = [None if fitted is model else fitted, own, other, theta]"""
+result = [None if fitted is model else fitted, own, other, theta, [{{}}]]"""
+
+
+def _is_result(name: str) -> bool:
+    return bool(vocabulary.roles(name, ["theta", "intercept"])) or vocabulary.is_a(name, "history")
 
 
 class Survey:
@@ -28,19 +32,30 @@ class Survey:
         self.site, self.family, self.layout = site, family, layout
         self.X: Array = fit.variables["X"]
         self.steps: int | None = fit.variables.get("steps")
-        returned, own, other, start = site.host.run(_SURVEY.format(fit.code), fit.variables)
+        names = [s.parameter.name for s in site.slots if s.place == "script"]
+        kept = {f"{site.script}[{n!r}]": n for n in names if vocabulary.roles(n, ["theta", "intercept"])}
+        code = _SURVEY.format(fit.code, ", ".join(kept))
+        returned, own, other, start, variables = site.host.run(code, fit.variables)
+        if "local_variables(" in fit.code:
+            returned = {name: value for name, value in returned.items() if _is_result(name)}
         holder, found = ("fitted", other) if "predict" in other["state"] else ("model", own)
         self.state: Mapping[str, Any] = found["state"]
         self.returned = list(pieces("fitted", returned, "theta", site.function.returns))
+        if isinstance(returned, list) and len(returned) >= FEW_STEPS and not self.returned:  # a path of pairs
+            self.returned = list(pieces("fitted[-1]", returned[-1], "theta"))
         paths = [piece for piece in self.returned if piece.value.ndim >= 2 and len(piece.value) >= FEW_STEPS]
         self.returned += [Piece(f"{path.expression}[-1]", path.name, path.value[-1]) for path in paths]
         self.pieces = list(self.returned)
         for name, value in self.state.items():
             self.pieces += pieces(f"{holder}.{name}", value, name.rpartition(".")[2])
-        if start is not None and np.any(start):  # changed in place
+        for (expression, name), value in zip(kept.items(), variables, strict=True):
+            self.pieces += pieces(expression, value, name)
+        # It may have changed θ in place, though not an intercept that was passed as a number.
+        if start is not None and np.any(start) and (layout.ones != "apart" or start.ndim > 1):
             self.pieces.append(Piece("theta", "theta", start))
         forwarded = {"predict": Function("predict", (Parameter("X"),))} if "predict" in self.state else {}
         self.interview = Interview(site, family, layout, self.X, holder, forwarded | found["methods"])
+        self.scorers = tuple(scorers.of(site, self.interview.asked_in, holder, found["methods"]))
 
     def history(self) -> History | None:
         """A list of errors, with an entry for each step, may be its losses too."""
@@ -51,4 +66,9 @@ class Survey:
             fits = named or (stepwise and vocabulary.is_a(piece.name, "vague_history"))
             if fits and not vocabulary.is_a(piece.name, "not_history") and piece.value.squeeze().ndim <= 1:
                 found.append(((not named, not piece.value.ndim), History(piece.expression, vague=not named)))
-        return min(found, key=lambda pair: pair[0])[1] if found else None
+        return min(found, key=lambda pair: pair[0])[1] if found else next(self._shown_losses(), None)
+
+    def _shown_losses(self) -> Iterator[History]:
+        for name, stale in self.site.function.usage.shown if self.steps else ():
+            if vocabulary.is_a(name, "history") and not vocabulary.is_a(name, "not_history"):
+                yield History(f"fitted.get({name!r}, [])", vague=False, local=True, stale=stale)

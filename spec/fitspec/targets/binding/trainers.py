@@ -8,48 +8,73 @@ from typing import Any
 
 import numpy as np
 
-from fitspec.errors import Raised
+from fitspec.errors import Broken, Raised
 from fitspec.oracles.families import LINEAR, LOGISTIC, SOFTMAX, Array, Family, with_ones
 from fitspec.strategies.problems import probe
 from fitspec.targets.binding import coefficients, layouts, vocabulary
-from fitspec.targets.binding.recipes import OPTIONAL, ROLES, Recipe
+from fitspec.targets.binding.recipes import GUESSED, OPTIONAL, ROLES, Recipe
 from fitspec.targets.binding.sites import Roles, Site, Unbound
 from fitspec.targets.binding.survey import Survey
 from fitspec.targets.bound import Call, Shape, numeric
 from fitspec.targets.estimator import FEW_STEPS, Coefficients, Estimator, gentle
 
-MOST_ALTERNATIVES = 4
+MOST_READINGS = 6
+MOST_ALTERNATIVES = 6
 
 
 @dataclass
 class Search:
     site: Site
     families: list[Family]  # the likeliest first
-    errors: list[str] = field(default_factory=list)
+    watched: bool = False  # its result is to be read from its local variables
+    errors: list[Raised] = field(default_factory=list)
+    ran: bool = False  # some call to it has returned
 
     def bind(self) -> Estimator:
         """The likeliest binding. The others that run are its `alternatives`, found only when needed."""
-        readings = [roles for roles in self.site.readings(ROLES, OPTIONAL) if Recipe.complete(roles)][:4]
-        guessed = None if readings else self.site.puzzle(ROLES)
-        if guessed:
-            data = () if vocabulary.says(self.site.function.name, "vague") else ("X", "y")
-            guesses = self.site.readings(ROLES, OPTIONAL, (*data, "steps", "rate", "theta", "penalty"))
-            readings = [roles for roles in guesses if Recipe.complete(roles)][:4]
-        readings.sort(key=lambda roles: "intercept" not in roles.values())  # beside `b`, `m` is a slope
-        found = chain.from_iterable(
-            self._bindings(*pair, guessed) for pair in product(self.families, readings)
+        site = self.site
+        vague = vocabulary.says(site.function.name, "vague")
+        unknown = [role for role in GUESSED if not (vague and role in ("X", "y", "table"))]
+        readings = list(
+            islice(filter(Recipe.complete, site.readings(ROLES, OPTIONAL, unknown)), MOST_READINGS)
         )
-        first = next(found, None)
+        readings.sort(key=lambda roles: "intercept" not in roles.values())  # beside `b`, `m` is a slope
+        found = chain.from_iterable(self._bindings(*pair) for pair in product(self.families, readings))
+        first = next(found, None) or self._broken(readings)
         if first is None:
-            raise Unbound(
-                guessed or next(iter(self.errors), "no fitted parameters or predictions were found")
-            )
+            problem = str(self.errors[0]) if self.errors and not self.ran else "it keeps no parameters"
+            raise Unbound(site.puzzle(ROLES) if site.unnamed(ROLES) or not readings else problem)
         first.alternatives = islice(found, MOST_ALTERNATIVES)
         return first
 
-    def _bindings(self, family: Family, roles: Roles, guessed: str | None) -> Iterator[Estimator]:
+    def _doubt(self, roles: Roles) -> str | None:
+        """Two unknown names that turn out to take X and y are no guess. Any other is."""
+        site = self.site
+        if any(roles[slot] not in ("X", "y") for slot in site.unnamed(ROLES)):
+            return site.puzzle(ROLES)
+        if self.watched:
+            return "it does not return or keep its parameters"
+        supplied = {"file", "solver"} & {*roles.values()}
+        supplied |= {role for slot, role in roles.items() if slot.place == "script" and role.startswith("n")}
+        return "what it needs had to be guessed" if supplied or site.bare else None
+
+    def _broken(self, readings: list[Roles]) -> Estimator | None:
+        """The plainest call, if no call runs and that one fails in a way that is not the caller's doing."""
+        if self.ran or self.site.unnamed(ROLES) or not self.errors or self._doubt(readings[0]):
+            return None
+        family = LINEAR if self.families[0] is LINEAR else LOGISTIC
+        for recipe in islice(self._recipes(family, readings[0], 0), 1):
+            estimator = _estimator(recipe, family)
+            try:
+                estimator.fit(*probe(family, 48, 6))
+            except Raised as error:
+                return estimator if isinstance(error, Broken) else None
+        return None
+
+    def _bindings(self, family: Family, roles: Roles) -> Iterator[Estimator]:
         """Those of the first tier of layouts that has clear ones; failing that, the least doubtful."""
         model = LINEAR if family is LINEAR else LOGISTIC
+        guessed = self._doubt(roles)
         doubtful: list[tuple[bool, Estimator]] = []
         # The second probe is gentle enough for a large rate that cannot be changed.
         for (m, n, shrink), tier in product(((48, 6, 1), (13, 4, 4)), range(4)):
@@ -82,9 +107,11 @@ class Search:
         takes_theta = "theta" in have
         given, own = ["first", "last"], ["own first", "own last"][: 1 + takes_theta]
         ones = own + given if self.site.owner and not takes_theta else given + own
-        for layout in layouts.tier(tier, family, have, self.site.containers, ones):
+        for layout in layouts.tier(tier, family, have, self.site.containers, ones, self.site.keys):
             for helpers in Recipe.helper_choices(self.site, roles, family is not LINEAR):
-                yield Recipe(self.site, roles, layout, family is SOFTMAX and takes_theta, helpers)
+                yield Recipe(
+                    self.site, roles, layout, family is SOFTMAX and takes_theta, helpers, watched=self.watched
+                )
 
     def _read(
         self, recipe: Recipe, family: Family, X: Array, y: Array, dead_ends: layouts.DeadEnds
@@ -96,10 +123,11 @@ class Search:
             recipe = recipe.with_attributes(X, y)
             survey = _survey(recipe, family, X, y)
         except Raised as error:
-            self.errors.append(str(error))
+            self.errors.append(error)
             dead_ends.note(recipe.layout, str(error))
             return []
         dead_ends.note(recipe.layout)
+        self.ran = True
         readings: list[Coefficients | None] = [*coefficients.readings(survey)]
         if (
             not readings
@@ -124,7 +152,7 @@ def _survey(recipe: Recipe, family: Family, X: Array, y: Array, steps: int = FEW
             Call(recipe.source(frozenset(knobs)), {"X": X, "y": y, **knobs}),
         )
     except Raised as error:  # it may report progress every steps // 100 steps
-        if steps == FEW_STEPS and str(error).startswith("ZeroDivisionError"):
+        if steps == FEW_STEPS and str(error).startswith(("ZeroDivisionError", "UnboundLocalError")):
             return _survey(recipe, family, X, y, 100)
         raise
 
@@ -207,28 +235,37 @@ class _Reading:
 
     def _build(self, recipe: Recipe) -> Estimator:
         survey = self.survey
-        return Estimator(
-            **survey.site.identity("LinearRegression" if survey.family is LINEAR else "LogisticRegression"),
-            code=recipe.source(frozenset({"rate", "steps"} & set(recipe.knobs))),
-            shape=Shape(True, recipe.layout.shape.width),
+        return replace(
+            _estimator(recipe, survey.family),
             unsure=coefficients.loose_end(survey, self.where) if self.where else None,
-            family=survey.family,
-            source=recipe.source,
-            knobs=recipe.knobs,
             coefficients=self.where,
             queries=survey.interview.queries,
             history=survey.history(),
+            scorers=survey.scorers,
             unanswered=survey.interview.unanswered,
-            inverse_penalty="inverse_penalty" in recipe.roles.values(),
-            penalty_is_off=bool(recipe.switch),
-            penalty_is_plain=recipe.penalty_is_plain,
-            optional_intercept=recipe.optional_intercept,
             exposes=frozenset(survey.state),
-            holds_out=not recipe.fixed and vocabulary.mentions(survey.site.function.uses, "holds_out"),
-            rescales=vocabulary.mentions(survey.site.function.uses, "rescales"),
-            multiclass=any(vocabulary.family(name) == "softmax" for name in survey.site.name.split(".")),
-            is_class=survey.site.owner is not None,
         )
+
+
+def _estimator(recipe: Recipe, family: Family) -> Estimator:
+    """What is known before it has run."""
+    site = recipe.site
+    return Estimator(
+        **site.identity("LinearRegression" if family is LINEAR else "LogisticRegression"),
+        code=recipe.source(frozenset({"rate", "steps"} & set(recipe.knobs))),
+        shape=Shape(True, recipe.layout.shape.width),
+        family=family,
+        source=recipe.source,
+        knobs=recipe.knobs,
+        inverse_penalty="inverse_penalty" in recipe.roles.values(),
+        penalty_is_off=bool(recipe.switch),
+        penalty_is_plain=recipe.penalty_is_plain,
+        optional_intercept=recipe.optional_intercept,
+        holds_out=not recipe.fixed and vocabulary.mentions(site.function.uses, "holds_out"),
+        rescales=vocabulary.mentions(site.function.uses, "rescales"),
+        multiclass=any(vocabulary.family(name) == "softmax" for name in site.name.split(".")),
+        is_class=site.owner is not None,
+    )
 
 
 def _fingerprint(estimator: Estimator, X: Array, y: Array, flat: bool) -> Any:
@@ -241,11 +278,11 @@ def _fingerprint(estimator: Estimator, X: Array, y: Array, flat: bool) -> Any:
         shifted = estimator.fit(X, np.roll(y, 1), **knobs).estimate
         model = estimator.fit(X, y, **knobs)
         theta = model.estimate
-        history = numeric(model.recorded())
+        history = None if estimator.history and estimator.history.local else numeric(model.recorded())
     except Raised:
         return None
     size = np.abs(theta).max()
-    if not size < 1e6 or np.abs(shifted - theta)[-1] <= 1e-6 * size:
+    if theta.ndim > 1 or not size < 1e6 or np.abs(shifted - theta)[-1] <= 1e-6 * size:
         return None
     if not flat and len(theta) > 2 and np.ptp(theta[1:]) <= 1e-9 * size:  # code for one feature, broadcast
         return None

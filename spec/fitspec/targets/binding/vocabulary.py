@@ -33,6 +33,18 @@ def roles(name: str, among: Iterable[str]) -> list[str]:
     return [role for role in among if has_role(name, role)]
 
 
+@cache
+def is_known(name: str) -> bool:
+    return bool(roles(name, _WORDS["roles"]))
+
+
+def hinted(name: str, among: Iterable[str]) -> list[str]:
+    """The roles that a part of the name has, or that the name starts or ends with."""
+    words = snake(name).split("_")
+    ends = [end for size in range(4, len(name)) for end in (name[:size], name[-size:])]
+    return [role for role in among if any(has_role(part, role) for part in (*words, *ends))]
+
+
 def suggests(name: str, kind: str) -> bool:
     return bool(_pattern("kinds", kind, False).search(snake(name)))
 

@@ -1,0 +1,47 @@
+"""The other ways in which a trainer can be told to fit: the solvers and penalties that its code names."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from fitspec.targets.binding import vocabulary
+from fitspec.targets.binding.sites import Site, Slot
+
+MOST_MODES = 6
+
+
+def of(site: Site) -> list[Site]:
+    """The site as it is, then once for each other mode. A mode that must be chosen has no default."""
+    options = [
+        (slot, value)
+        for slot in site.slots
+        if slot.parameter.name not in site.settings and not site.function.foreign
+        for value in _values(site, slot)
+    ]
+    for slot, value in options:
+        if site.needs(slot):
+            first, *rest = of(_with(site, slot, value))
+            others = [_with(site, slot, v) for s, v in options if s == slot and v != value]
+            return [replace(first, mode=""), *others, *rest][: MOST_MODES + 1]
+    return [site, *islice((_with(site, slot, value) for slot, value in options), MOST_MODES)]
+
+
+def _with(site: Site, slot: Slot, value: Any) -> Site:
+    name = slot.parameter.name
+    return replace(site, settings={**site.settings, name: value}, mode=f"{name}={value!r}")
+
+
+def _values(site: Site, slot: Slot) -> Iterator[Any]:
+    name, default = slot.parameter.name, slot.parameter.default
+    if vocabulary.says(name, "not_a_mode") or slot.place == "script":
+        return
+    if isinstance(default, bool):
+        yield from [not default] * vocabulary.says(name, "solver")
+        return
+    seen = {str(default).lower()}
+    for other, text in (pair for function in site.code for pair in function.usage.choices):
+        named = vocabulary.says(text, "solver") or vocabulary.says(text, "penalty")
+        if named and other in site.aliases(name) and text.lower() not in seen:
+            seen.add(text.lower())
+            yield text
