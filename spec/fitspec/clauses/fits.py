@@ -227,6 +227,9 @@ def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
     """
     if "penalty" not in estimator.knobs:
         raise Inapplicable("it takes no penalty")
+    plain = None if "rate" in estimator.knobs else convergence.converged(estimator, X, y)
+    if plain and plain.error > trial.NOISY:
+        raise Inapplicable("it stops too early for a penalty to show")
     for strength in convergence.strengths(len(X)):
         on = convergence.converge(estimator, X, y, strength).model
         assert on

@@ -57,7 +57,7 @@ def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
     Many implementations have separate code for two classes and for more.
     """
     traits.require_multiclass(estimator)
-    answers.exposed_scores(traits.sketch(estimator, 3), X)
+    answers.exposed_scores(traits.sketch(estimator, 3), traits.probe_of(estimator, 3)[0])
     binary.penalty_shrinks_weights(estimator, X, y)
 
 
@@ -84,6 +84,7 @@ def probabilities_follow_scores(estimator: Estimator, X: Array, y: Array) -> Non
 
     Normalised sigmoids rank the classes as the softmax does, so the labels hide the mistake.
     """
+    answers.check_every_class_has_a_probability(estimator)
     traits.require_multiclass(estimator)
     answers.kinds(estimator, "probability")
     model, rows = convergence.trained(estimator, X, y), answers.new_rows(X)
@@ -123,5 +124,5 @@ def matches_scikit_learn(estimator: Estimator, X: Array, y: Array) -> None:
     Scores are compared after subtracting each row's mean, which changes no probability.
     """
     traits.require_multiclass(estimator)
-    answers.exposed_scores(traits.sketch(estimator, 3), X)
+    answers.exposed_scores(traits.sketch(estimator, 3), traits.probe_of(estimator, 3)[0])
     binary.matches_scikit_learn(estimator, X, y)

@@ -20,7 +20,9 @@ def _parts(returned: Any, count: int, what: str) -> list[Any]:
 
 
 def _folds(kfold: Function, m: int, k: int) -> list[list[Array]]:
-    pairs = [_parts(pair, 2, "parts to a fold") for pair in _parts(kfold(m, k), k, "folds")]
+    folds = kfold(m, k)
+    count = len(folds) if "own count" in kfold.traits else k
+    pairs = [_parts(pair, 2, "parts to a fold") for pair in _parts(folds, count, "folds")]
     return [[numbers(rows).ravel() for rows in pair] for pair in pairs]
 
 
@@ -58,6 +60,8 @@ def kfold_is_balanced(kfold: Function, m: int, k: int) -> None:
     The folds' scores are averaged with equal weights, which is fair only if their sizes are equal. Under
     another name, one fold may take the whole remainder.
     """
+    if "watched" in kfold.traits:
+        raise Inapplicable("it returns scores, and may weigh them by the sizes of its folds")
     sizes = np.sort([len(test) for _, test in _folds(kfold, m, k)])
     if kfold.strict or not np.array_equal(sizes[:-1], [m // k] * (k - 1)):
         assert_within(sizes, (m + np.arange(k)) // k, 0, "the sizes of the folds")

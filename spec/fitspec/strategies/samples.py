@@ -54,6 +54,8 @@ def _choice(operation: Any, draw: Draw, by_hand: bool) -> Case:
 
 
 def _folds(operation: Any, draw: Draw, by_hand: bool) -> Case:
+    if (fewest := operation.shape.fewest_rows) > 1:  # each fold is fitted
+        return {"m": fewest + draw(0, 3 if by_hand else 40), "k": draw(2, 5)}
     m = draw(2, 7) if by_hand else rows(draw, 2)
     return {"m": m, "k": draw(2, min(m, 12))}
 

@@ -113,6 +113,8 @@ def reach(start: FunctionType, owner: type | None) -> Reach:
             ):
                 variables[name] = space
         for name in facts.attributes if kind else ():
+            if kind and name.startswith("__") and not name.endswith("__"):
+                name = f"_{kind.__name__.lstrip('_')}{name}"
             member = inspect.getattr_static(kind, name, None)
             if kind is owner and not unwrap(member):
                 attributes.add(name)
@@ -211,6 +213,8 @@ def _index(text: str) -> File:
             found.imports.update(alias.name.partition(".")[0] for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             found.imports.add(node.module.partition(".")[0])
+        elif isinstance(node, ast.Attribute) and node.attr in ("matrix", "mat", "asmatrix"):
+            found.imports.add("numpy.matrix")
     stores = (n for n in source.executed(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
     found.assigned.update(n.id for n in stores)
     return found

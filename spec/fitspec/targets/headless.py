@@ -11,6 +11,9 @@ class FigureCanvas(FigureCanvasAgg):
     def start_event_loop(self, timeout: float = 0) -> None:
         """There are no events to wait for."""
 
+    def print_figure(self, *args: Any, **kwargs: Any) -> None:
+        """A saved picture would only be thrown away."""
+
     def draw_idle(self, *args: Any, **kwargs: Any) -> None:
         """Nobody is looking."""
 

@@ -33,6 +33,7 @@ class Function:
     static: bool = False  # a method that can be called on the class
     usage: Usage = field(default_factory=Usage)
     script: tuple[Parameter, ...] = ()  # those of `variables` that can be set for a call
+    constants: tuple[Parameter, ...] = ()  # the numbers in its body that can be set for a call
     reads: frozenset[str] = frozenset()  # the global names that its own code reads
     foreign: bool = False  # it is an installed library's
     stub: bool = False  # its body is only `pass`, `...` or `raise NotImplementedError`

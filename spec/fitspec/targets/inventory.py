@@ -15,7 +15,7 @@ import numpy as np
 
 from fitspec.errors import Unloadable
 from fitspec.operations import OPERATIONS
-from fitspec.targets import facts
+from fitspec.targets import constants, facts
 from fitspec.targets.facts import USER, home
 from fitspec.targets.host import Class, Function, Inventory, Parameter
 from fitspec.targets.plain import Opaque, plain
@@ -229,6 +229,7 @@ def _function(name: str, value: Any, owner: type | None = None) -> Function:
         static=static or selfless,
         usage=reach.usage,
         script=tuple(_script_variables(function.__globals__, reach)) if function is value else (),
+        constants=tuple(Parameter(name, False, number) for name, number in constants.of(code).items()),
         reads=frozenset(own.reads),
         foreign=home(function.__module__) != USER,
         stub=own.stub,
@@ -236,11 +237,13 @@ def _function(name: str, value: Any, owner: type | None = None) -> Function:
 
 
 def _lacks_self(method: FunctionType, owner: type) -> bool:
-    """Whether a class only groups functions, which are called on the class itself."""
+    """Whether it is a plain function that is kept in a class, and called on the class itself."""
     code = method.__code__
     first = code.co_varnames[: min(code.co_argcount, 1)]
     stateless = not any("__init__" in vars(base) for base in owner.__mro__[:-1])
-    return bool(stateless and first and first[0] not in ("self", "cls", "this", "_") and _is_plain(method))
+    if not first or first[0] in ("self", "cls", "this", "_"):
+        return False
+    return _is_plain(method) and (stateless or len(first[0]) > 4 or first[0].lower() in ("x", "y", "z"))
 
 
 def _is_plain(method: FunctionType) -> bool:

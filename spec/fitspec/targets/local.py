@@ -18,7 +18,7 @@ from typing import Any, NoReturn, TextIO
 import numpy as np
 
 from fitspec.errors import Broken, Raised, Stopped, Undecided, Unwritten
-from fitspec.targets import inventory
+from fitspec.targets import constants, inventory
 from fitspec.targets.facts import USER, home
 from fitspec.targets.plain import plain
 from fitspec.targets.script import DRIVER, one_line
@@ -64,6 +64,8 @@ class LocalHost:
             raise
         except BaseException as error:
             raise _explain(error) from error
+        finally:
+            constants.restore()
 
     def close(self) -> None:
         """See `Host.close`."""
@@ -144,7 +146,7 @@ def _explain(error: BaseException) -> Exception:
             )
             return Undecided(f"needs `{error.name}`{where}, which was left out at {why}. {remedy}.")
     match error:
-        case NotImplementedError():
+        case NotImplementedError() if not own or own[-1] == frames[-1]:  # not a library that it calls
             return Unwritten(one_line(error) + where)
         case ModuleNotFoundError():
             return Undecided(

@@ -1,6 +1,7 @@
 """What the use of a name says about it, in whatever language it is written."""
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,9 +14,8 @@ class Usage(NamedTuple):
     meanings: tuple[tuple[str, str], ...] = ()  # a name, and another that says what it is for
     choices: tuple[tuple[str, str], ...] = ()  # a name, and a text that it is compared with
     keys: tuple[str, ...] = ()  # what it looks up in its data: "x" in `row["x"]` or in `row.x`
-    shown: tuple[
-        tuple[str, bool], ...
-    ] = ()  # a variable that it prints or plots, and whether it may be stale
+    made: tuple[str, ...] = ()  # the keys that it adds to its data
+    shown: tuple[tuple[str, bool], ...] = ()  # a variable that it watches, and whether it may be stale
 
     def joined(self, other: "Usage") -> "Usage":
         return Usage._make(tuple(dict.fromkeys((*a, *b))) for a, b in zip(self, other, strict=True))
@@ -25,10 +25,12 @@ def of(function: ast.FunctionDef | ast.Lambda) -> Usage:
     nodes = sorted((n for n in ast.walk(function) if hasattr(n, "lineno")), key=_position)
     called = {node.func for node in nodes if isinstance(node, ast.Call)}
     data = {argument.arg for argument in function.args.args}
+    stores = (n.slice for n in nodes if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store))
     found = Usage(
         tuple(pair for node in nodes for pair in _meanings(node) if all(pair)),
         tuple(pair for node in nodes for pair in _choices(node) if pair[0]),
         tuple(key for node in nodes if node not in called and (key := _key(node, data))),
+        tuple(key.value for key in stores if isinstance(key, ast.Constant) and isinstance(key.value, str)),
         tuple(_shown(nodes)),
     )
     return Usage().joined(found)
@@ -53,16 +55,49 @@ def _meanings(node: ast.AST) -> Iterator[tuple[str, str]]:
             node, counter
         ):
             yield _name(count.left if isinstance(count, ast.BinOp) else count), "steps"
-        case ast.AugAssign(_, ast.Sub(), ast.BinOp() as change):
-            yield _leading_factor(change), "rate"
+        case ast.While(ast.Compare(_, [ast.Lt() | ast.LtE()], [count])) if _counts(node):
+            yield _name(count), "steps"
+        case ast.Attribute(holder, "iloc" | "loc" | "iterrows" | "itertuples"):
+            yield _name(holder), "df"
+        case ast.Assign([old], ast.BinOp(ast.BinOp(share, ast.Mult(), kept), ast.Add() | ast.Sub())) if (
+            _name(kept) == _name(old) != ""
+        ):
+            yield _name(share), "momentum"
+        case ast.Compare(ast.Call(size), [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [limit]):
+            yield _name(limit), "tolerance" * ast.unparse(size).endswith(("abs", "norm"))
+        case ast.AugAssign(target, ast.Sub(), ast.BinOp() as change):
+            yield from _step(target, change)
         case ast.Assign([target], ast.BinOp(old, ast.Sub(), ast.BinOp() as change)):
             if ast.unparse(old) == ast.unparse(target):
-                yield _leading_factor(change), "rate"
+                yield from _step(target, change)
+        case ast.BinOp(left, ast.MatMult(), right) | ast.Call(ast.Attribute(left, "dot"), [right]):
+            yield from _product(left, right)
+        case ast.Call(ast.Attribute(_, "dot" | "matmul"), [left, right]):
+            yield from _product(left, right)
         case ast.Assign([ast.Attribute(ast.Name("self"), attribute)], value):
             yield _name(value), attribute
 
 
-def _indexes(loop: ast.For, counter: str) -> bool:
+def _product(left: ast.expr, right: ast.expr) -> Iterator[tuple[str, str]]:
+    if _name(left) in ("X", "x"):
+        yield _name(right), "theta"
+
+
+def _step(target: ast.expr, change: ast.expr) -> Iterator[tuple[str, str]]:
+    yield _leading_factor(change), "rate"
+    yield from ((_name(target), word) for word in ("theta", "bias"))
+
+
+def _counts(loop: ast.While) -> bool:
+    """Whether the loop only counts up to its limit."""
+    assert isinstance(loop.test, ast.Compare)
+    counter = _name(loop.test.left)
+    steps = (n for n in ast.walk(loop) if isinstance(n, ast.AugAssign | ast.Assign))
+    added = any(ast.unparse(n) in (f"{counter} += 1", f"{counter} = {counter} + 1") for n in steps)
+    return added and not _indexes(loop, counter)
+
+
+def _indexes(loop: ast.For | ast.While, counter: str) -> bool:
     """Whether the loop reads arrays at its counter, and so goes through rows or columns."""
     reads = (n.slice for n in ast.walk(loop) if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Load))
     powers = (n.right for n in ast.walk(loop) if isinstance(n, ast.BinOp) and isinstance(n.op, ast.Pow))
@@ -87,9 +122,16 @@ def _choices(node: ast.AST) -> Iterator[tuple[str, str]]:
 
 
 def _shown(nodes: list[ast.AST]) -> Iterator[tuple[str, bool]]:
-    """A variable that is set under a condition, such as every hundredth step, may be stale at the end."""
+    """What it prints, plots or gets from a loss function.
+
+    A variable that is set under a condition, such as every hundredth step, may be stale at the end.
+    """
     conditional = (inner for node in nodes if isinstance(node, ast.If) for inner in ast.walk(node))
     stale = {n.id for n in conditional if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    for node in nodes:
+        match node:
+            case ast.Assign([ast.Name(name)], ast.Call(callee)) if re.search("loss|cost", _name(callee)):
+                yield name, name in stale
     for call in (node for node in nodes if isinstance(node, ast.Call)):
         if ast.unparse(call.func).rpartition(".")[2] in ("print", "info", "plot"):
             parts = [part for argument in call.args for part in ast.walk(argument)]

@@ -1,10 +1,12 @@
 """Compares what a fitted model answers with what its parameters imply."""
 
+from contextlib import suppress
+
 import numpy as np
 
-from fitspec.clauses.judging import convergence
+from fitspec.clauses.judging import convergence, traits
 from fitspec.clauses.registry import Violation, assert_within
-from fitspec.errors import Inapplicable, Undecided
+from fitspec.errors import Inapplicable, Raised, Undecided
 from fitspec.oracles import bounds
 from fitspec.oracles.families import Array, with_ones
 from fitspec.strategies import single
@@ -138,6 +140,17 @@ def check_probabilities(model: Model, rows: Array, *accepted: Array) -> None:
                 raise
         else:
             return
+
+
+def check_every_class_has_a_probability(estimator: Estimator) -> None:
+    """A model that predicts three labels is no binary classifier."""
+    if {"label", "probability"} <= set(estimator.queries):
+        with suppress(Raised):
+            model = traits.sketch(estimator, 3)
+            rows = new_rows(model.X) * 4
+            if len(np.unique(model.ask("label", rows))) == 3:
+                columns = model.ask("probability", rows).shape[1]
+                assert_within(columns, 3, 0, "the number of probabilities for each row", X_new=rows)
 
 
 def _short(theta: Array) -> str:

@@ -69,6 +69,8 @@ def check_precisely(function: Function, theta: Array, X: Array, y: Array, satura
     """To the precision of the dtype that the function returns."""
     if saturated and "probabilities" in function.traits:
         raise Inapplicable("it takes probabilities, which have already lost the size of the logits")
+    if "stepped" in function.traits:
+        raise Inapplicable("its gradient is read from a step, which rounds it")
     family, got = _family(function), function(theta, X, y)
     eps = bounds.precision_of(got)
     if function.operation.endswith("gradient"):

@@ -127,7 +127,7 @@ def check(estimator: Estimator) -> None:
 
     convention, wrong = nearest([step.move for step, _ in steps])
     if not wrong:
-        return
+        return _check_steps_are_fresh(estimator, steps[0][0])
     # The count may start at 0 or at 1, and a schedule or momentum changes the multiple from step to step.
     seconds = [take(estimator, step.model.X, step.model.y, steps=2).move - step.move for step, _ in steps]
     if not nearest(seconds)[1]:
@@ -140,3 +140,16 @@ def check(estimator: Estimator) -> None:
     expected = misses(convention, step, step.move)[1]
     details: dict[str, Any] = {"X": step.model.X, "y": step.model.y, "start": np.round(step.start, 6) + 0.0}
     raise Violation("one step, divided by the rate (intercept first)", -step.move, -expected, **details)
+
+
+def _check_steps_are_fresh(estimator: Estimator, first: Step) -> None:
+    """Momentum lets old gradients fade. If none does, step k is k times the first, and it never settles."""
+    X, y, count = first.model.X, first.model.y, 20
+    if estimator.fewest_steps > 1:
+        return
+    many = take(estimator, X, y, steps=count)
+    piled_up = first.move * count * (count + 1) / 2
+    if np.abs(many.move - piled_up).max() <= slack(estimator) * np.abs(piled_up).max():
+        many.model.show()
+        what = f"{count} tiny steps, divided by the rate (intercept first)"
+        raise Violation(what, -many.move, -count * first.move, X=X, y=y)

@@ -210,12 +210,14 @@ class Trial:
         raise Undecided(f"it ends {best.error:.1%} from the optimum without settling; {remedy}")
 
     def _is_wrong(self, best: Fit, settled: bool) -> bool:
-        if settled or not best.error <= 1:
+        if settled or not np.isfinite(best.error) or (best.error > 1 and self.has_rate and self.has_steps):
             return True
         if not (self.has_rate or self.has_steps):  # this fit is all that its user will get
             again = attempt(self.estimator, self.X, self.y, self.penalties, seed=1, **self.knobs)
             repeatable = abs(again.error - best.error) <= 1e-6
             return repeatable and (best.error > FAR or not is_stochastic(self.estimator))
+        if best.error > 1 and best.loss > 10:  # a random start alone is not this far off
+            return True
         if not (self.has_rate and self.has_steps and self._stalled(NOISY)):
             return False
         errors = [fit.error for fit in self._long_runs()[-3:]]

@@ -7,7 +7,7 @@ from fitspec.errors import Misuse, Undecided, Unwritten, defect, suggestion
 from fitspec.operations import ESTIMATORS, OPERATIONS
 from fitspec.options import Options
 from fitspec.oracles.families import LINEAR
-from fitspec.targets.binding import kinds, modes, recipes, recognition, vocabulary
+from fitspec.targets.binding import kinds, metrics, modes, recipes, recognition, vocabulary
 from fitspec.targets.binding.sites import Site, Unbound, Unrelated
 from fitspec.targets.bound import Bound
 from fitspec.targets.bound import Function as Formula
@@ -87,15 +87,18 @@ class Binder:
         """Binds what it can, or returns the reason why nothing could be."""
         if site.function.stub:
             return UNWRITTEN
+        kind = kinds.kind_of(site)
+        if kind == "trainer" and site.unnamed(recipes.ROLES) and (driven := self._drives(site)):
+            return Unrelated(f"it calls {driven}, which is checked")
         try:
-            found = kinds.bind(site, kinds.kind_of(site))
+            found = kinds.bind(site, kind)
         except Unwritten:
             return UNWRITTEN
         except Unbound as error:
             return error
         except Exception as error:
             reason = str(error) if isinstance(error, Undecided) else defect(error)
-            if site.mode:
+            if site.mode or (isinstance(error, Undecided) and kind in (*metrics.METRICS, "cross_validation")):
                 return Unbound(reason)
             self._doubt(site, reason)
             return None
@@ -134,15 +137,27 @@ class Binder:
     def _has(self, owner: Class, operations: Iterable[str] = OPERATIONS) -> bool:
         return any(b.name.startswith(f"{owner.name}.") and b.operation in operations for b in self.bound)
 
+    def _drives(self, site: Site) -> str | None:
+        """The name of a checked trainer that it calls."""
+        fits = (bound for bound in self.bound if bound.operation in ESTIMATORS and not bound.doubt)
+        return next((b.name for b in fits if b.name.partition(".")[0] in site.function.uses), None)
+
     def _is_missed(self, site: Site) -> bool:
         """Whether it is plainly an operation that nothing has exercised, which leaves the verdict open."""
         function, owner, kind = site.function, site.owner, kinds.kind_of(site)
-        if kind not in ("trainer", "loss", "gradient") or any(function.name in b.uses for b in self.bound):
+        if any(function.name in bound.uses for bound in self.bound):
+            return False
+        if kind == "prediction" and not owner:  # it may scale new rows by their own spread
+            return vocabulary.mentions(function.uses, "spread") and "X" in kinds.argument_roles(site)
+        if kind not in ("trainer", "loss", "gradient"):
+            return False
+        checked = {bound.name for bound in self.bound if bound.operation.endswith(kind) and not bound.doubt}
+        if kind != "trainer" and (
+            checked & function.uses or any(site.offers(slot, [f"{kind}_function"]) for slot in site.slots)
+        ):
             return False
         fits = [bound for bound in self.bound if bound.operation in ESTIMATORS]
-        if any(
-            bound.name.partition(".")[0] in function.uses for bound in fits
-        ):  # it drives a checked trainer
+        if self._drives(site):
             return False
         if owner and any(owner.name in other.bases for other in self.inventory.classes.values()):
             return False

@@ -1,6 +1,7 @@
 """Predictions, losses and gradients under any name: try each layout until the values match a convention."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import permutations, product
@@ -55,6 +56,10 @@ class _Tried(NamedTuple):
     distance: float  # from the nearest convention
     plausible: bool
 
+    @property
+    def matrix(self) -> bool:
+        return self.layout.container == "matrix"
+
 
 @dataclass(frozen=True)
 class Search:
@@ -62,34 +67,37 @@ class Search:
     kind: str  # "prediction", "loss" or "gradient"
     families: list[Family]  # the likeliest first
     claimed: bool  # its name says that it is of this kind, so wrong values are a fault
+    stepped: bool = False  # it returns θ after one step along the gradient
 
     def bind(self) -> Function:
         readings = list(filter(self._complete, self.site.readings(ROLES, OPTIONAL, _GUESSED)))
-        readings.sort(key=lambda roles: "intercept" not in roles.values())  # beside `b`, `m` is a slope
+        # Beside `b`, `m` is a slope. Beside predictions or another θ, it is a count.
+        readings.sort(key=lambda roles: ("intercept" not in roles.values(), not self._evident(roles)))
         # A lone unknown name is what the others leave over.
         clear = len(self.site.unnamed(ROLES)) <= (len(readings) == 1 and self.kind != "prediction")
         named = clear and any(self._evident(roles) for roles in readings[:1])
         # `C` may be the strength itself.
         inverse = [roles for roles in readings[:1] if "inverse_penalty" in roles.values()]
         readings[1:1] = [{s: r.removeprefix("inverse_") for s, r in roles.items()} for roles in inverse]
-        if not readings:
+        if not (readings or self.stepped):
             readings = list(self.site.guesses(["theta", "X", "y"][: 2 if self.kind == "prediction" else 3]))
         if not readings:
             raise Unbound(self.site.puzzle(ROLES))
         errors: list[Raised] = []
         tried: list[_Tried] = []
         # np.matrix comes last: its `*` can make code for one feature multiply matrices by accident.
-        passes = [*((tier, False) for tier in range(5)), (0, True)]
-        for (tier, matrix), family in product(passes[: None if named or self.claimed else 1], self.families):
-            if not matrix and any(t.plausible and t.tier < tier for t in tried):
+        passes = [*((tier, False) for tier in range(5)), (0, True)][: None if named or self.claimed else 1]
+        # A script that makes matrices itself most likely passes them.
+        meant = [(0, True)] * ("numpy.matrix" in self.site.host.inventory.libraries)
+        for (tier, matrix), family in product(dict.fromkeys(meant + passes), self.families):
+            if not matrix and any(t.plausible and t.tier < tier and not t.matrix for t in tried):
                 continue
             for layout, function in self._candidates(family, readings, tier, matrix, errors):
                 try:
                     distance, function = recognition.recognise(self.site, function, family, probes)
                     # A row or a column has a side of 1, so a wrong divisor can pass for a sum.
-                    if distance <= recognition.MATCH and (
-                        layout.y not in ("row", "column") or not function.convention.summed
-                    ):
+                    sure = layout.y not in ("row", "column") or not function.convention.summed
+                    if distance <= recognition.MATCH and (sure or (matrix and meant)):
                         return function
                     plausible = recognition.plausible(function, *probes(family, function.shape)[0])
                 except Raised as error:
@@ -128,12 +136,16 @@ class Search:
             and (t.layout.container != "list" or "numpy" not in self.site.host.inventory.libraries)
         ]
         usual = [t for t in usual if (t.family is LINEAR) == (self.families[0] is LINEAR)]
+        if "sigmoid" in map(vocabulary.kind, self.site.function.uses):
+            usual = [t for t in usual if t.family is not SOFTMAX or self.families[0] is SOFTMAX]
+        if self.kind == "prediction" and vocabulary.mentions(self.site.function.uses, "rescales"):
+            return self._scaled_by_its_batch(usual if claimed else [])
         suspects = [t for t in usual if t.plausible]
         if claimed and suspects:
 
             def oddness(t: _Tried) -> tuple[Any, ...]:
                 unusual = (
-                    t.layout.container == "matrix",
+                    t.matrix,
                     self.families.index(t.family),
                     t.layout.y == "signed",
                 )
@@ -146,6 +158,16 @@ class Search:
         if self.site.unnamed(ROLES):
             raise Unbound(self.site.puzzle(ROLES))
         raise Unbound(str(errors[0]) if errors and not tried else "its values are not those of any operation")
+
+    def _scaled_by_its_batch(self, tried: list[_Tried]) -> Function:
+        """It may scale its rows in any way, unless the answer for one then depends on the others."""
+        by_rows = [t for t in tried if t.layout.x == "rows" and t.layout.ones not in ("any", "first", "last")]
+        for t in by_rows[:1]:
+            theta, X, _ = probes(t.family, t.function.shape)[0]
+            with suppress(Raised):
+                if not np.allclose(t.function(theta, X)[:4], t.function(theta, X[:4]), rtol=1e-3):
+                    return t.function
+        raise Unbound("it scales its rows in a way of its own")
 
     def _evident(self, roles: Roles) -> bool:
         """A lone `a`, `k` or `m` could be anything. Beside an intercept, it is a slope.
@@ -161,6 +183,8 @@ class Search:
     def _complete(self, roles: Roles) -> bool:
         have = set(roles.values()) | ({"X", "y"} if "table" in roles.values() else set())
         if "intercept" in have and "theta" not in have:
+            return False
+        if self.stepped and not {"theta", "rate"} <= have:
             return False
         if self.kind == "prediction":
             return {"theta", "X"} <= have and "prediction" not in have
@@ -208,7 +232,8 @@ class Search:
                     dead_ends.note(layout)
                     for function in readers:
                         working = layout.container
-                        yield layout, replace(function, traits=frozenset(["probabilities"] * direct))
+                        traits = ["probabilities"] * direct + ["stepped"] * self.stepped
+                        yield layout, replace(function, traits=frozenset(traits))
 
     def _code(self, family: Family, roles: Roles, layout: Layout, response: str) -> str:
         if family is SOFTMAX:
@@ -281,9 +306,8 @@ class Search:
                 return parts[0].squeeze() if self.kind == "loss" else parts[0].ravel()
             last = as_table(parts[-1], len(like) - len(parts) + 1, transposed=layout.theta == "row")
             whole = layout.restore(last) if len(parts) == 1 else np.vstack([parts[0].reshape(1, -1), last])
-            return whole.reshape(like.shape).astype(
-                parts[-1].dtype if parts[-1].dtype == np.float32 else float
-            )
+            whole = whole.reshape(like.shape).astype(np.float32 if parts[-1].dtype == np.float32 else float)
+            return like - whole if self.stepped else whole
 
         penalty = None
         if {"penalty", "inverse_penalty"} & set(roles.values()):

@@ -88,7 +88,7 @@ def polynomial_features(site: Site) -> Function:
     """The number of columns tells whether there is a bias column, and whether there are interactions."""
     options = [r for r in site.readings(["X", "degree"], ["degree"]) if {"X", "degree"} <= set(r.values())]
     options = options or list(site.guesses(["X", "degree"]))
-    if not options or vocabulary.mentions(site.function.uses, "rescales"):
+    if not options or vocabulary.mentions(site.function.uses, "rescales", "rounds"):
         raise Unbound(site.puzzle(["X", "degree"]))
     X, suspects = np.array([[2.0, 3], [5, 7], [11, 13], [17, 19], [23, 29]]), []
     for argument, width in (("X", None), ("X", 1), ("X[:, 0]", 1)):

@@ -6,7 +6,17 @@ from functools import partial
 
 from fitspec.operations import ESTIMATORS, OPERATIONS
 from fitspec.oracles.families import FAMILIES, LINEAR, LOGISTIC, SOFTMAX, Family
-from fitspec.targets.binding import context, formulas, helpers, metrics, named, recipes, trainers, vocabulary
+from fitspec.targets.binding import (
+    context,
+    formulas,
+    helpers,
+    loops,
+    metrics,
+    named,
+    recipes,
+    trainers,
+    vocabulary,
+)
 from fitspec.targets.binding.sites import DATA, Site, Unbound, Unrelated
 from fitspec.targets.bound import Bound
 from fitspec.targets.host import Parameter
@@ -26,6 +36,14 @@ def kind_of(site: Site) -> str | None:
     if site.owner and function.name == "split" and vocabulary.kind(site.owner.name) == "kfold":
         return "kfold"
     kind = "trainer" if function.name == "__init__" else vocabulary.kind(function.name)
+    if kind in ("kfold", "cross_validation") and not function.foreign:
+        calls = [
+            vocabulary.kind(name) == "trainer" or vocabulary.says(name, "regression")
+            for name in function.uses
+        ]
+        return "cross_validation" if any(calls) or kind == "cross_validation" else kind
+    if kind == "trainer" and _only_gives_a_gradient(site):
+        return "gradient"
     if kind in ("unrelated", "other") or _squares_a_sigmoid(site):
         return None
     if kind != "trainer" and _trains(site, kind):
@@ -34,6 +52,14 @@ def kind_of(site: Site) -> str | None:
         roles = argument_roles(site)  # what it returns says more than its name
         kind = "loss" if "theta" in roles and not roles & {"rate", "steps"} else kind
     return None if site.owner and kind == "trainer" and not _is_entry(site) else kind
+
+
+def _only_gives_a_gradient(site: Site) -> bool:
+    """Whether it is `step_gradient` or the like, with θ but no rate to step by."""
+    function, roles = site.function, argument_roles(site, "constructor", "script", "constant")
+    steps = any(word == "rate" for _, word in function.usage.meanings) or roles & {"rate", "steps"}
+    named = vocabulary.suggests(function.name, "gradient") and vocabulary.says(function.name, "single_step")
+    return named and "theta" in argument_roles(site) and not (steps or site.owner)
 
 
 def _squares_a_sigmoid(site: Site) -> bool:
@@ -53,8 +79,9 @@ def _trains(site: Site, kind: str | None) -> bool:
     function, own, every = site.function, argument_roles(site), argument_roles(site, "constructor", "script")
     if "steps" in own and {"X", "y"} <= every:  # only a trainer is told how many steps to take on data
         return kind in ("perhaps", None, *FORMULAS)
-    if kind == "gradient":  # it returns the θ that it was given
-        return "rate" in own and bool({*function.returns} & {p.name for p in function.parameters})
+    if kind == "gradient":  # it returns the θ that it was given, or needs none
+        alone = function.loops and not site.owner and _yields_parameters(site)
+        return alone or ("rate" in own and bool({*function.returns} & {p.name for p in function.parameters}))
     if kind in ("perhaps", None) and _yields_parameters(site):
         return True
     if kind == "perhaps" and (not site.owner or vocabulary.says(function.name, "regression")):
@@ -66,7 +93,7 @@ def _yields_parameters(site: Site) -> bool:
     """Whether it takes data and returns what is named as parameters, or what a solver gave."""
     returns, given = site.function.returns, argument_roles(site, "constructor", "script")
     named = any(name.isidentifier() and vocabulary.has_role(name, "theta") for name in returns)
-    solved = any(vocabulary.says(text, "solves") for text in returns)
+    solved = any(vocabulary.says(text, "solves") or ").I" in text for text in returns)
     open_names = len(site.unnamed(recipes.ROLES))
     return (
         (named or solved)
@@ -149,7 +176,9 @@ def _attempts(site: Site, kind: str | None, found: list[Bound]) -> Iterator[Call
     function = site.function
     single = sum(parameter.required for parameter in function.parameters) == 1
     if kind == "trainer":
-        yield partial(_trainer, site)
+        yield partial(_single_step if _steps_from_predictions(site) else _trainer, site)
+    elif kind == "cross_validation":
+        yield partial(loops.bind, site)
     elif kind in ("kfold", "polynomial_features"):
         yield partial(getattr(helpers, kind), site)
     elif single and kind in ("sigmoid", "sigmoid_derivative", "softmax"):
@@ -173,6 +202,16 @@ def _attempts(site: Site, kind: str | None, found: list[Bound]) -> Iterator[Call
             )
     elif claim in FORMULAS:
         yield partial(_formula, site, claim, claimed=True)
+
+
+def _steps_from_predictions(site: Site) -> bool:
+    given = any(site.offers(slot, ["prediction"]) for slot in site.unnamed(recipes.ROLES))
+    return given and {"rate", "theta"} <= argument_roles(site) and "steps" not in argument_roles(site)
+
+
+def _single_step(site: Site) -> Bound:
+    """It cannot be repeated without new predictions, but one step reveals its gradient."""
+    return formulas.Search(site, "gradient", families_of(site, "gradient"), True, stepped=True).bind()
 
 
 def _returns(site: Site, kind: str) -> bool:
@@ -201,14 +240,25 @@ def _formula(site: Site, kind: str, claimed: bool) -> Bound:
             name for name in state if name.strip("_") not in settings or vocabulary.roles(name, _STATE[:4])
         ]
         claimed &= all(name in state or name.strip("_") in settings for name in function.attributes)
-        site = replace(site, attributes=(*site.attributes, *map(Parameter, state)))
-    claimed &= not vocabulary.mentions(function.uses, "rescales") or (
-        kind == "prediction" and "round" in function.uses
-    )
+        # A constructor that takes one table is of no use once its every attribute is set.
+        built = [slot for slot in site.slots if slot.place == "constructor" and site.needs(slot)]
+        tabled = any(site.offers(slot, ["table"]) for slot in built) and {*state} == function.attributes
+        site = replace(site, attributes=(*site.attributes, *map(Parameter, state)), bare=site.bare or tabled)
+    claimed &= kind == "prediction" or not vocabulary.mentions(function.uses, "rescales", "rounds")
     return formulas.Search(site, kind, families, claimed).bind()
 
 
+def _with_constants(site: Site) -> Site:
+    """A rate is not set without a count, since a small one might then never stop."""
+    knobs = ["rate", "steps", "tolerance", "batch"]
+    every = replace(site, constants=site.function.constants * (not site.function.foreign))
+    slots = [slot for slot in every.slots if every.offers(slot, knobs)]
+    counted = any("steps" in every.offers(slot, knobs) for slot in slots)
+    return replace(site, constants=tuple(s.parameter for s in slots if counted and s.place == "constant"))
+
+
 def _trainer(site: Site) -> Bound:
+    site = _with_constants(site)
     search = trainers.Search(site, families_of(site, "trainer"))
     try:
         estimator = search.bind()

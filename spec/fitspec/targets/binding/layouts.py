@@ -23,6 +23,8 @@ _IMPORTS = {
     "jnp.asarray(": "import jax.numpy as jnp",
     "pd.DataFrame": "import pandas as pd",
     "io.StringIO(": "import io",
+    "training_rows(": "from fitspec.targets.folds import training_rows",
+    "set_constants(": "from fitspec.targets.constants import set_constants",
 }
 _VECTORS = {"flat": "{}", "column": "{}[:, None]", "row": "{}[None, :]"}
 _LABELS = {
@@ -168,7 +170,9 @@ def tier(
         places, ys = lone + [place for place in places if place[0] != "any"], ys[:2]
     forms = tables.forms(keys, "file" in roles) if {"table", "file"} & {*roles} else [tables.JOINED]
     for table, container, x, (place, theta), y in product(forms, kinds, xs, places, ys):
-        if table != tables.JOINED and (container not in ("array", "list") or x in ("columns", "each")):
+        if table != tables.JOINED and (container not in ("array", "list") or x == "each"):
+            continue
+        if x == "columns" and table not in (tables.JOINED, tables.PAIR):
             continue
         if x == "columns" and y in ("column", "one-hot") and family is not SOFTMAX:
             continue

@@ -35,7 +35,7 @@ def bind(site: Site, operation: str) -> Function:
     claimed = roles is not None and operation != "confusion_matrix" and not site.function.attributes
     if roles is None and operation not in ("confusion_matrix", "precision", "recall"):  # the values can tell
         roles = next(helpers.readings(site, wanted, by_name=False), None)
-    if roles is None or vocabulary.mentions(site.function.uses, "rescales"):
+    if roles is None or vocabulary.mentions(site.function.uses, "rescales", "rounds"):
         raise Unbound("it rounds or rescales its result" if roles else site.puzzle(wanted))
     candidates = _candidates(site, roles, operation)
     if candidates:

@@ -31,13 +31,14 @@ _FIXED = {
     "chatter": "False",
     "threshold": "0.5",
     "outputs": "1",
+    "momentum": "0.5",
 }
 _ANY = {"any number": "1", "any object": "None"}
 _HELPERS = {"loss_function": "loss", "gradient_function": "gradient", "solver": "trainer"}
 ROLES = ("X", "y", "theta", "intercept", "table", "file", "held_X", "held_y", *KNOBS, "n", *_FIXED, *_HELPERS)
 # What a name that suggests nothing may be.
 GUESSED = ("X", "y", "table", "steps", "rate", "theta", "penalty", "degree", "n", *_ANY)
-OPTIONAL = ("X", "y", *KNOBS, "n", "classes", "seed")
+OPTIONAL = ("X", "y", "table", *KNOBS, "n", "classes", "seed")
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Recipe:
     @property
     def knobs(self) -> dict[str, Any]:
         found = {
-            role.removeprefix("inverse_"): self.site.default(s)
+            role.removeprefix("inverse_"): None if self.site.default(s) is ... else self.site.default(s)
             for s, role in self.roles.items()
             if role in KNOBS
         }
@@ -180,6 +181,9 @@ class Recipe:
         found = next(alone.readings([], free))
         site = replace(site, attributes=(*site.attributes, *(slot.parameter for slot in found)))
         return replace(self, site=site, roles=self.roles | found)
+
+    def without(self, role: str) -> "Recipe":
+        return replace(self, roles={slot: held for slot, held in self.roles.items() if held != role})
 
     def recast(self, role: str, other: str) -> "Recipe | None":
         """The same recipe with one role read as another, if the name allows it."""

@@ -42,8 +42,8 @@ def recognise(
         ]
         return _distance(got, expected)
 
-    if family is LINEAR and not gradient and _distance(got, [np.sqrt(2 * value) for value in plain]) <= MATCH:
-        raise Unrelated("it is the root of the mean squared error")
+    if family is LINEAR and not gradient:
+        _refuse_other_losses(function, got, points)
     conventions = _conventions(site, family, gradient)
     best = min(conventions, key=distance)
     if (
@@ -85,6 +85,17 @@ def recognise(
         note=best.describe(family) if apart <= MATCH else f"{UNMATCHED} {best.describe(family)}",
         by_the_book=standard,
     )
+
+
+def _refuse_other_losses(loss: Function, got: list[Array], points: list[Point]) -> None:
+    errors = [X @ theta - y for theta, X, y in points]
+    if _distance(got, [np.sqrt(np.mean(e**2)) for e in errors]) <= MATCH:
+        raise Unrelated("it is the root of the mean squared error")
+    if _distance(got, [np.mean(np.abs(e)) for e in errors]) <= MATCH:
+        raise Unrelated("it is the mean absolute error")
+    theta, X, _ = points[0]
+    if np.size(got[0]) == 1 and got[0] in (1, len(X)) and not loss(0 * theta, X, np.zeros(len(X))).any():
+        raise Unrelated("it counts wrong predictions")
 
 
 def align(function: Function) -> None:
@@ -145,6 +156,8 @@ def _prediction(
     if thresholded and np.unique(answers).size == 2 and (family is LINEAR or answers.min() == -1):
         raise Unrelated("it turns a linear score into labels of its own")
     if family is LINEAR:
+        if np.unique(answers).size > 1 and np.all(answers == np.round(answers)):
+            raise Unrelated("it rounds a linear score to a class")
         return _distance(got, scores), function
     if family is SOFTMAX:
         tables = [SOFTMAX.response(Z) for Z in scores]

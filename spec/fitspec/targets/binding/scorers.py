@@ -27,5 +27,11 @@ def of(trainer: Site, layout: Layout, holder: str, methods: Mapping[str, Functio
             ys = [replace(layout, y=form).labels("2") for form in dict.fromkeys([layout.y, "flat", "column"])]
             calls = (site.source(roles, {"X": X, "y": y, "threshold": "0.5"})[0] for y in ys)
             codes = (layouts.program(f"result = {call.replace('target', holder, 1)}") for call in calls)
-            yield Scorer(name, measure, tuple(dict.fromkeys(codes)), bool(data), "round" in method.uses)
+            yield Scorer(
+                name,
+                measure,
+                tuple(dict.fromkeys(codes)),
+                bool(data),
+                vocabulary.mentions(method.uses, "rounds"),
+            )
             break

@@ -17,7 +17,7 @@ _SETTINGS = ("theta", "intercept", "rate", "steps", "penalty", "batch", "toleran
 class Slot(NamedTuple):
     """Somewhere to put a value."""
 
-    place: str  # "constructor", "attribute", "argument", or "script" for a module's variable
+    place: str  # "constructor", "attribute", "argument", "script" for a module's variable, or "constant"
     parameter: Parameter
 
 
@@ -41,6 +41,7 @@ class Site:
     attributes: tuple[Parameter, ...] = ()  # those that may be set between the constructor and the call
     chosen: str | None = None  # the operation that the user says it is
     mode: str = ""  # a setting other than its default: "solver='sgd'"
+    constants: tuple[Parameter, ...] = ()  # numbers in its body that may be replaced
     bare: bool = False  # the constructor is not called
 
     @property
@@ -67,6 +68,7 @@ class Site:
             "constructor": self.owner.parameters if self.owner and built else (),
             "attribute": self.attributes,
             "script": dict.fromkeys(self._script_variables()),
+            "constant": self.constants,
         }
         return [Slot(place, parameter) for place, parameters in places.items() for parameter in parameters]
 
@@ -86,7 +88,9 @@ class Site:
     @cached_property
     def keys(self) -> list[str]:
         """What it looks up in its data."""
-        return list(dict.fromkeys(key for function in self.code for key in function.usage.keys))
+        keys = dict.fromkeys(key for function in self.code for key in function.usage.keys)
+        given = [key for key in keys if not any(key in function.usage.made for function in self.code)]
+        return given if len(given) >= 2 else list(keys)
 
     def identity(self, operation: str) -> dict[str, Any]:
         """What any operation bound here says of itself."""
@@ -112,8 +116,11 @@ class Site:
 
     def _offers(self, name: str, among: Sequence[str]) -> list[str]:
         own, used = vocabulary.roles(name, among), self._suggested(name, among)
-        if vocabulary.is_known(name):  # a letter says less than a loop over it does
-            return list(dict.fromkeys(["steps"] * (len(name) == 1 and "steps" in used) + own))
+        if "momentum" in used:
+            return ["momentum"]
+        if vocabulary.is_known(name):  # a letter says less than its use does
+            telling = [role for role in used if len(name) == 1 and role in ("steps", "table")]
+            return list(dict.fromkeys(telling + own))
         return used
 
     def _suggested(self, name: str, among: Sequence[str]) -> list[str]:
@@ -172,6 +179,10 @@ class Site:
         if len(required) == len(wanted):
             yield from (dict(zip(required, order, strict=True)) for order in permutations(wanted))
 
+    def suits(self, slot: Slot, role: str) -> bool:
+        """Whether an optional parameter's name and default both allow the role."""
+        return bool(self.offers(slot, [role])) and _suits(self.default(slot), role)
+
     def _with_optional(self, roles: Roles, optional: Sequence[str]) -> Roles:
         offers = {
             slot: [r for r in self.offers(slot, optional) if _suits(self.default(slot), r)]
@@ -205,8 +216,12 @@ class Site:
                     texts.append(given[slot] if in_order else f"{parameter.name}={given[slot]}")
             return ", ".join(texts)
 
-        lent = ", ".join(f"{s.parameter.name}={given[s]}" for s in given if s.place == "script")
+        lent, replaced = (
+            ", ".join(f"{s.parameter.name}={given[s]}" for s in given if s.place == place)
+            for place in ("script", "constant")
+        )
         lines = [f"{self.script}.update({lent})"] * bool(lent)
+        lines += [f"set_constants(target.{self.name}, {replaced})"] * bool(replaced)
         if self.owner is None or self.function.static:
             return [*lines, f"target.{self.name}({arguments('argument')})"]
         owner = f"target.{self.owner.name}"
@@ -243,7 +258,11 @@ def _literal(value: Any) -> str:
 
 def _suits(default: Any, role: str) -> bool:
     number = isinstance(default, int | float) and not isinstance(default, bool)
-    if role in ("X", "y", "theta", "prediction", "seed", "m", "n", "classes"):
+    if role in ("X", "y", "table") and default is ...:
+        return True
+    if role == "intercept":
+        return number and default != 1  # a 1 more likely asks for a column of ones
+    if role in ("X", "y", "table", "theta", "prediction", "seed", "m", "n", "classes"):
         return default is None or (number and role in ("n", "classes"))
     if role == "steps":
         return default is None or (number and default >= 1)

@@ -7,7 +7,8 @@ from itertools import permutations
 from fitspec.targets.binding import vocabulary
 
 JOINED = "np.column_stack([{X}, {y}])"
-_PLAIN = [JOINED, "({X}, {y})", "list(zip({X}, {y}))", "list(zip({y}, {X}))", "np.column_stack([{y}, {X}])"]
+PAIR = "({X}, {y})"
+_PLAIN = [JOINED, PAIR, "list(zip({X}, {y}))", "list(zip({y}, {X}))", "np.column_stack([{y}, {X}])"]
 
 
 def forms(keys: Sequence[str], as_file: bool) -> list[str]:

@@ -38,6 +38,9 @@ class Search:
         readings = list(
             islice(filter(Recipe.complete, site.readings(ROLES, OPTIONAL, unknown)), MOST_READINGS)
         )
+        if not readings:  # an optional `data` may hold y too
+            readings = list(islice(filter(Recipe.complete, site.readings(ROLES, OPTIONAL[1:], unknown)), 1))
+        readings += [roles | apart for roles in readings[:1] for apart in _optional_intercept(site, roles)]
         readings.sort(key=lambda roles: "intercept" not in roles.values())  # beside `b`, `m` is a slope
         found = chain.from_iterable(self._bindings(*pair) for pair in product(self.families, readings))
         first = next(found, None) or self._broken(readings)
@@ -87,9 +90,8 @@ class Search:
                         estimator, X / shrink, y, (recipe.layout.x, recipe.layout.y) == ("rows", "flat")
                     )
                     clear = mark and not (estimator.unsure or estimator.unanswered)
-                    odd = (
-                        not mark and (tier or not recipe.is_plain) and "no way to call it gave a sensible fit"
-                    )
+                    plain = not tier and recipe.is_plain and self._surely_trains(estimator, X / shrink, y)
+                    odd = not (mark or plain) and "no way to call it gave a sensible fit"
                     estimator.unsure = guessed or estimator.unsure or odd or None
                     if not clear:
                         doubtful.append((mark is None, estimator))
@@ -101,6 +103,13 @@ class Search:
         if not seen:
             ranked = sorted(doubtful, key=lambda pair: pair[0])
             yield from (estimator for odd, estimator in ranked[:3] if not odd or estimator is ranked[0][1])
+
+    def _surely_trains(self, estimator: Estimator, X: Array, y: Array) -> bool:
+        """What leaves its parameters at zero is a trainer only if its name leaves no doubt."""
+        with suppress(Raised):
+            moved = estimator.fit(X, y, **estimator.gentle(X)).estimate.any()
+            return bool(moved) or vocabulary.says(self.site.function.name, "trains")
+        return True
 
     def _recipes(self, family: Family, roles: Roles, tier: int) -> Iterator[Recipe]:
         have = {"y", *roles.values()}
@@ -139,7 +148,17 @@ class Search:
         for reading in readings[:12]:
             with suppress(Raised):
                 found += _Reading(survey, reading, y).estimators(recipe)
-        return [estimator for _, estimator in sorted(found, key=lambda pair: pair[0])][:3]
+        ranked = [estimator for _, estimator in sorted(found, key=lambda pair: pair[0])]
+        unscaled = [each for each in ranked if not (each.coefficients and each.coefficients.rescaled)]
+        return list(dict.fromkeys(ranked[:3] + unscaled[:1]))
+
+
+def _optional_intercept(site: Site, roles: Roles) -> Iterator[Roles]:
+    """Beside a θ that must be given, the intercept's starting value may have a default."""
+    have = set(roles.values())
+    for slot in site.slots if "theta" in have and "intercept" not in have else ():
+        if slot not in roles and slot.place == "argument" and site.suits(slot, "intercept"):
+            yield {slot: "intercept"}
 
 
 def _survey(recipe: Recipe, family: Family, X: Array, y: Array, steps: int = FEW_STEPS) -> Survey:
@@ -181,6 +200,9 @@ class _Reading:
         return [(loss, estimator) for estimator in estimators]
 
     def _settle_knobs(self, recipe: Recipe) -> Recipe:
+        for role in [role for slot, role in recipe.roles.items() if slot.place == "constant"]:
+            if role in ("rate", "steps") and self._loss(recipe) == self._loss(recipe, **{role: 1}):
+                recipe = recipe.without(role)  # its name misled
         if (
             (whole := recipe.on_every_row())
             and np.isfinite(self._loss(whole))

@@ -3,17 +3,36 @@
 import re
 import tomllib
 from collections.abc import Iterable
+from difflib import get_close_matches
 from functools import cache
 from importlib.resources import files
 
 _WORDS = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
 _FILLER = set(_WORDS["filler"].split())
+_SPELLINGS = _WORDS["spellings"].split()
 
 
 @cache
 def snake(name: str) -> str:
+    name = re.sub(
+        r"^_[A-Za-z]\w*?__(?=[A-Za-z])", "", name
+    )  # the class that Python puts before a private name
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name)
     return "_".join(re.findall(r"[^\W_]+", words.lower()))
+
+
+@cache
+def _respelt(name: str) -> str:
+    """The name with near misses corrected, and words that run together set apart: `trian`, `hingeloss`."""
+
+    def corrected(word: str) -> str:
+        if len(word) < 5 or word.removesuffix("s") in _SPELLINGS:
+            return word
+        known = "|".join(_SPELLINGS)
+        apart = re.sub(f"^({known})(?=...)|(?<=...)({known})$", r"_\g<0>_", word)
+        return next(iter(get_close_matches(word, _SPELLINGS, 1, 0.8)), apart)
+
+    return snake("_".join(map(corrected, snake(name).split("_"))))
 
 
 @cache
@@ -24,7 +43,14 @@ def _pattern(section: str, key: str, whole: bool) -> re.Pattern[str]:
 
 @cache
 def has_role(name: str, role: str) -> bool:
-    full = snake(name)
+    if name in _WORDS["capitals"]:
+        return role in _WORDS["capitals"][name]
+    as_written = any(_plays(snake(name), each) for each in _WORDS["roles"])
+    return _plays(snake(name) if as_written else _respelt(name), role)
+
+
+@cache
+def _plays(full: str, role: str) -> bool:
     bare = "_".join(word for word in full.split("_") if word not in _FILLER) or full.rpartition("_")[2]
     return bool(_pattern("roles", role, True).match(full) or _pattern("roles", role, True).match(bare))
 
@@ -51,12 +77,14 @@ def suggests(name: str, kind: str) -> bool:
 
 @cache
 def kind(name: str) -> str | None:
-    return next((key for key in _WORDS["kinds"] if suggests(name, key)), None)
+    found = (key for text in (name, _respelt(name)) for key in _WORDS["kinds"] if suggests(text, key))
+    return next(found, None)
 
 
 @cache
 def family(name: str) -> str | None:
-    found = (key for key in _WORDS["families"] if _pattern("families", key, False).search(snake(name)))
+    texts = snake(name), _respelt(name)
+    found = (key for t in texts for key in _WORDS["families"] if _pattern("families", key, False).search(t))
     return next(found, None)
 
 
@@ -70,5 +98,5 @@ def is_a(name: str, word: str) -> bool:
     return bool(_pattern("words", word, True).match(snake(name)))
 
 
-def mentions(names: Iterable[str], word: str) -> bool:
-    return any(is_a(name, word) for name in names)
+def mentions(names: Iterable[str], *words: str) -> bool:
+    return any(is_a(name, word) for name in names for word in words)
