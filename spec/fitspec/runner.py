@@ -128,6 +128,7 @@ class Session:
         if isinstance(outcome, Failure) and bound.unsure:
             return Finding(clause, bound, "undecided", _misgiving(bound))
         if isinstance(outcome, Failure):
+            bound.failed |= clause.level == "MUST"
             return Finding(
                 clause,
                 bound,

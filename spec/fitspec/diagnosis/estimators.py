@@ -63,7 +63,8 @@ def examine(
         "l2": details.get("penalty", 0.05) if about_penalty(clause) else 0.0,
     }
     if {"rate", "steps"} <= set(estimator.knobs):
-        return _training(estimator, case, single_step=clause.id.endswith("along-gradient"))
+        single_step = clause.id.endswith("along-gradient") and shown["steps"] == estimator.fewest_steps
+        return _training(estimator, case, single_step)
     return _solution(estimator, clause, case, rng) if estimator.family is LINEAR else None
 
 

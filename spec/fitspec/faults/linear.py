@@ -253,6 +253,21 @@ def gradient_computed_once(
 
 
 @fault("descent", *DESCENTS, *TRAINERS)
+def gradient_never_cleared(
+    book: Book, theta: Array, X: Array, y: Array, rate: float, steps: int, l2: float = 0.0
+) -> Array:
+    """Each step adds its gradient to those of all the steps before, so the parameters never settle.
+
+    Set the gradient's sum to zero inside the loop.
+    """
+    total = np.zeros(theta.shape)
+    for _ in range(steps):
+        total = total + book.gradient(theta, X, y, l2)
+        theta = theta - rate * total
+    return theta
+
+
+@fault("descent", *DESCENTS, *TRAINERS)
 def only_one_step(
     book: Book, theta: Array, X: Array, y: Array, rate: float, steps: int, l2: float = 0.0
 ) -> Array:

@@ -69,6 +69,7 @@ class Bound:
     peers: list["Bound"] = field(default_factory=list, repr=False)  # all that is bound in the same target
     alternatives: Iterator["Bound"] = field(default_factory=lambda: iter(()), repr=False)
     last: Call | None = None
+    failed: bool = False  # a MUST has failed, so no long run is worth waiting for
 
     @property
     def label(self) -> str:

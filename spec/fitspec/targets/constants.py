@@ -8,14 +8,17 @@ from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
-from fitspec.targets import facts, source
+from fitspec.targets import facts, source, usage
 
+ENDLESS = 10**9
 _originals: dict[FunctionType, CodeType] = {}
 
 
 def of(code: CodeType) -> dict[str, int | float]:
     node = facts.index(code.co_filename).functions.get((code.co_firstlineno, code.co_name))
-    return {name: value for name, value, _ in _numbers(node)} if isinstance(node, ast.FunctionDef) else {}
+    found = list(_numbers(node)) if isinstance(node, ast.FunctionDef) else []
+    times = Counter(name for name, *_ in found)
+    return {name: value for name, value, _ in found if times[name] == 1}
 
 
 def _numbers(function: ast.FunctionDef) -> Iterator[tuple[str, int | float, Callable[[ast.expr], None]]]:
@@ -30,6 +33,31 @@ def _numbers(function: ast.FunctionDef) -> Iterator[tuple[str, int | float, Call
             case ast.For(_, ast.Call(ast.Name("range"), [_] | [_, _] as limits)):
                 if (number := _value(limits[-1])) >= 50:  # fewer may be the columns
                     yield "steps", number, functools.partial(limits.__setitem__, -1)
+            case ast.While(ast.Compare(_, [ast.Lt() | ast.LtE()], [ast.Constant()] as limits)) if (
+                usage.counters(statement)
+            ):
+                if (number := _value(limits[0])) >= 50:
+                    yield "steps", number, functools.partial(limits.__setitem__, 0)
+            case ast.While() if _runs_until_it_settles(statement):
+                yield "steps", ENDLESS, functools.partial(_limit, function, statement)
+
+
+def _runs_until_it_settles(loop: ast.While) -> bool:
+    """Whether no count ends it, and the function goes on to its result after it."""
+    tested = {n.id for test in usage.exits(loop) for n in ast.walk(test) if isinstance(n, ast.Name)}
+    returns = any(isinstance(n, ast.Return) for n in ast.walk(loop))
+    return not (tested & usage.counters(loop) or returns or loop.orelse)
+
+
+def _limit(function: ast.FunctionDef, loop: ast.While, count: ast.expr) -> None:
+    counted = ast.parse("for _step in range(0):\n if not test: break").body[0]
+    for node in ast.walk(counted):
+        ast.copy_location(node, loop)
+    match counted:
+        case ast.For(_, ast.Call(_, limits), [ast.If(ast.UnaryOp() as negation)] as body):
+            limits[0], negation.operand = count, loop.test
+            body += loop.body
+    function.body[function.body.index(loop)] = counted
 
 
 def _value(node: ast.expr) -> int | float:

@@ -14,6 +14,7 @@ class Usage(NamedTuple):
     meanings: tuple[tuple[str, str], ...] = ()  # a name, and another that says what it is for
     choices: tuple[tuple[str, str], ...] = ()  # a name, and a text that it is compared with
     keys: tuple[str, ...] = ()  # what it looks up in its data: "x" in `row["x"]` or in `row.x`
+    hints: tuple[str, ...] = ()  # the names in its parameters' annotations
     made: tuple[str, ...] = ()  # the keys that it adds to its data
     shown: tuple[tuple[str, bool], ...] = ()  # a variable that it watches, and whether it may be stale
 
@@ -27,9 +28,16 @@ def of(function: ast.FunctionDef | ast.Lambda) -> Usage:
     data = {argument.arg for argument in function.args.args}
     stores = (n.slice for n in nodes if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store))
     found = Usage(
-        tuple(pair for node in nodes for pair in _meanings(node) if all(pair)),
+        tuple(pair for node in nodes for pair in (*_meanings(node), *_limits(node)) if all(pair)),
         tuple(pair for node in nodes for pair in _choices(node) if pair[0]),
         tuple(key for node in nodes if node not in called and (key := _key(node, data))),
+        tuple(
+            n.id
+            for a in function.args.args
+            if a.annotation
+            for n in ast.walk(a.annotation)
+            if isinstance(n, ast.Name)
+        ),
         tuple(key.value for key in stores if isinstance(key, ast.Constant) and isinstance(key.value, str)),
         tuple(_shown(nodes)),
     )
@@ -55,16 +63,12 @@ def _meanings(node: ast.AST) -> Iterator[tuple[str, str]]:
             node, counter
         ):
             yield _name(count.left if isinstance(count, ast.BinOp) else count), "steps"
-        case ast.While(ast.Compare(_, [ast.Lt() | ast.LtE()], [count])) if _counts(node):
-            yield _name(count), "steps"
         case ast.Attribute(holder, "iloc" | "loc" | "iterrows" | "itertuples"):
             yield _name(holder), "df"
         case ast.Assign([old], ast.BinOp(ast.BinOp(share, ast.Mult(), kept), ast.Add() | ast.Sub())) if (
             _name(kept) == _name(old) != ""
         ):
             yield _name(share), "momentum"
-        case ast.Compare(ast.Call(size), [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [limit]):
-            yield _name(limit), "tolerance" * ast.unparse(size).endswith(("abs", "norm"))
         case ast.AugAssign(target, ast.Sub(), ast.BinOp() as change):
             yield from _step(target, change)
         case ast.Assign([target], ast.BinOp(old, ast.Sub(), ast.BinOp() as change)):
@@ -88,13 +92,36 @@ def _step(target: ast.expr, change: ast.expr) -> Iterator[tuple[str, str]]:
     yield from ((_name(target), word) for word in ("theta", "bias"))
 
 
-def _counts(loop: ast.While) -> bool:
-    """Whether the loop only counts up to its limit."""
-    assert isinstance(loop.test, ast.Compare)
-    counter = _name(loop.test.left)
-    steps = (n for n in ast.walk(loop) if isinstance(n, ast.AugAssign | ast.Assign))
-    added = any(ast.unparse(n) in (f"{counter} += 1", f"{counter} = {counter} + 1") for n in steps)
-    return added and not _indexes(loop, counter)
+def _limits(node: ast.AST) -> Iterator[tuple[str, str]]:
+    """A loop ends when a counter reaches its count of steps, or when something else passes a tolerance."""
+    if not isinstance(node, ast.For | ast.While):
+        return
+    for test in (n for exit in exits(node) for n in ast.walk(exit) if isinstance(n, ast.Compare)):
+        if _name(test.left) in counters(node):
+            yield _name(test.comparators[0]), "steps" * (not _indexes(node, _name(test.left)))
+        elif isinstance(test.left, ast.BinOp | ast.Call) or isinstance(node, ast.While):
+            yield _name(test.comparators[0]), "tolerance" * (_name(test.comparators[0]) not in counters(node))
+
+
+def exits(loop: ast.For | ast.While) -> list[ast.expr]:
+    """The conditions on which the loop ends."""
+    branches = (node for node in ast.walk(loop) if isinstance(node, ast.If))
+    breaking = [node.test for node in branches if any(isinstance(n, ast.Break) for n in node.body)]
+    return [loop.test, *breaking] if isinstance(loop, ast.While) else breaking
+
+
+def counters(loop: ast.For | ast.While) -> set[str]:
+    """The names that go up or down by one in it."""
+    found = set()
+    for node in ast.walk(loop):
+        match node:
+            case (
+                ast.AugAssign(counter, ast.Add() | ast.Sub(), ast.Constant(1))
+                | ast.Assign([counter], ast.BinOp(_, ast.Add() | ast.Sub(), ast.Constant(1)))
+                | ast.For(counter)
+            ):
+                found.add(_name(counter))
+    return found - {""}
 
 
 def _indexes(loop: ast.For | ast.While, counter: str) -> bool:

@@ -54,7 +54,7 @@ def compare(model: Model, got: Array, expected: Array, tolerance: Array, rows: A
 
 def check_rows_are_independent(estimator: Estimator, X: Array, y: Array) -> None:
     asked = kinds(estimator, "value", "probability", "logit", "label")
-    model, rows = convergence.trained(estimator, X, y), new_rows(X)
+    model, rows = convergence.started(estimator, X, y), new_rows(X)
     for kind in asked:
         together = model.ask(kind, rows)
         clear = np.abs(with_ones(rows) @ model.estimate).reshape(len(rows), -1).min(axis=1) > margin(

@@ -59,7 +59,15 @@ def converged(estimator: Estimator, X: Array, y: Array, penalty: float = 0.0) ->
 def trained(estimator: Estimator, X: Array, y: Array) -> Model:
     """The best model to be had, for clauses that do not depend on its being the right one."""
     fit = converged(estimator, X, y)
-    model = (fit and fit.model) or estimator.fit(X, y, **estimator.gentle(X) | {"steps": 100})
+    return _usable(fit.model) if fit and fit.model else started(estimator, X, y)
+
+
+def started(estimator: Estimator, X: Array, y: Array) -> Model:
+    """A model that has had a short, safe training."""
+    return _usable(estimator.fit(X, y, **estimator.gentle(X) | {"steps": 100}))
+
+
+def _usable(model: Model) -> Model:
     if not np.all(np.abs(model.estimate) < 1e6):
         raise Inapplicable("its fit diverges")
     return model.held()

@@ -92,8 +92,10 @@ class Trial:
     def run(self) -> Fit:
         pace = 0.0  # seconds a step
         for knobs in self._ladder():
-            if pace * knobs.get("steps", 0) > self.estimator.host.timeout / 2:
-                break  # it would only be stopped
+            if pace * knobs.get("steps", 0) > self.estimator.host.timeout / (
+                20 if self.estimator.failed else 2
+            ):
+                break  # it would only be stopped, or the verdict is settled
             started = time.perf_counter()
             try:
                 fit = attempt(self.estimator, self.X, self.y, self.penalties, **self.knobs | knobs)

@@ -151,6 +151,8 @@ class Binder:
             return vocabulary.mentions(function.uses, "spread") and "X" in kinds.argument_roles(site)
         if kind not in ("trainer", "loss", "gradient"):
             return False
+        if function.name == "__init__" and not {"X", "y"} <= kinds.argument_roles(site, "constructor"):
+            return False
         checked = {bound.name for bound in self.bound if bound.operation.endswith(kind) and not bound.doubt}
         if kind != "trainer" and (
             checked & function.uses or any(site.offers(slot, [f"{kind}_function"]) for slot in site.slots)

@@ -104,7 +104,9 @@ def _options(survey: Survey) -> Iterator[_Option]:
     learnt.sort(key=lambda piece: not vocabulary.roles(piece.name, ["theta", "intercept"]))
 
     def named(piece: Piece, role: str) -> bool:
-        anonymous = piece.expression in returned and not vocabulary.is_a(piece.name, "history")
+        anonymous = piece.expression in returned and not vocabulary.mentions(
+            [piece.name], "history", "vague_history"
+        )
         return anonymous or vocabulary.has_role(piece.name, role)
 
     for columns in (1,) if survey.family is LINEAR else (1, 2):

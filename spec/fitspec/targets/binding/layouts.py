@@ -23,9 +23,11 @@ _IMPORTS = {
     "jnp.asarray(": "import jax.numpy as jnp",
     "pd.DataFrame": "import pandas as pd",
     "io.StringIO(": "import io",
+    "SimpleNamespace(": "from types import SimpleNamespace",
     "training_rows(": "from fitspec.targets.folds import training_rows",
     "set_constants(": "from fitspec.targets.constants import set_constants",
 }
+_MAKE_ARRAYS = {"array", "asarray", "matrix", "asmatrix", "append", "insert"}
 _VECTORS = {"flat": "{}", "column": "{}[:, None]", "row": "{}[None, :]"}
 _LABELS = {
     "signed": "2 * y - 1",
@@ -34,17 +36,24 @@ _LABELS = {
 }
 
 
-def containers(libraries: Collection[str], uses: Set[str]) -> list[str]:
-    """The kinds of array that code may expect, going by what it imports and the names that it mentions."""
+def containers(libraries: Collection[str], uses: Set[str], lists: bool) -> list[str]:
+    """The kinds of array that code may expect, going by what it imports and the names that it mentions.
+
+    `lists` says that its annotations ask for them.
+    """
     offered = {
         "array": True,
         **{name: name.removesuffix("64") in libraries for name in ("torch", "torch64", "jax")},
-        "list": not uses & {"shape", "T"} or bool(uses & {"array", "asarray", "append", "insert"}),
+        "list": not uses & {"shape", "T"} or bool(uses & _MAKE_ARRAYS),
         "matrix": "numpy" in libraries and not {"torch", "jax"} & {*libraries},
         "pandas": "pandas" in libraries
         or bool(uses & {"iloc", "to_numpy", "values"} and find_spec("pandas")),
     }
-    return [name for name in offered if offered[name]]
+    return list(
+        dict.fromkeys(
+            ["list"] * (lists and "shape" not in uses) + [name for name in offered if offered[name]]
+        )
+    )
 
 
 def program(*lines: str) -> str:
@@ -61,7 +70,9 @@ class Layout:
     )
     x: str = "rows"  # or "columns"; "vector" for one feature; "each" is a sample at a time
     y: str = "flat"
-    theta: str = "flat"  # or "column", "row"; for one feature "scalar"; with the intercept "pair" or "dict"
+    theta: str = (
+        "flat"  # or "column", "row"; for one feature "scalar"; with the intercept "pair", "dict" or "object"
+    )
     container: str = "array"
     features: int | None = None  # the only number of features that it takes
     table: str = tables.JOINED  # how X and y are joined, if they are one argument
@@ -115,10 +126,11 @@ class Layout:
             intercept = self.wrap(intercept)
         if self.theta == "pair":
             weights = f"[{weights}, {intercept}]"
-        elif self.theta == "dict":
+        elif self.theta in ("dict", "object"):
             weights = (
                 f"dict.fromkeys(['w', 'W', 'weights'], {weights}) | dict.fromkeys(['b', 'bias'], {intercept})"
             )
+            weights = f"SimpleNamespace(**{weights})" if self.theta == "object" else weights
         return {"theta": weights, "intercept": intercept}
 
     def restore(self, values: Array) -> Array:
@@ -159,7 +171,7 @@ def tier(
         ys += ["one-hot", "one-hot columns"] + ["signed"] * (family is not SOFTMAX)
     thetas = ["flat", "row"] if family is SOFTMAX else ["flat", "column", "row"]
     places = list(product(["apart"] if apart else ones, thetas if takes_theta else ["flat"]))
-    places += [("apart", "pair"), ("apart", "dict")] * (takes_theta and not apart)
+    places += [("apart", form) for form in ("pair", "dict", "object") if takes_theta and not apart]
     xs = [["rows", "columns"], ["vector", "rows"], ["rows"], ["rows"], ["each"]][number]
     if number == 4:
         places, ys = [place for place in places if place[1] == "flat"], ys[:1]

@@ -20,7 +20,10 @@ def pieces(expression: str, value: Any, name: str = "", names: tuple[str, ...] =
     array = numeric(value)
     if array is not None:
         yield Piece(expression, names[0] if len(names) == 1 else name, array)
-    if isinstance(value, dict) and len(value) <= 20:
+    if isinstance(value, dict) and list(value) in ([0, 1], [1, 0]):  # an entry for each class
+        stacked = f"[each for _, each in sorted({expression}.items())]"
+        yield from list(pieces(stacked, [value[0], value[1]], name))[:1]
+    elif isinstance(value, dict) and len(value) <= 20:
         for key, item in value.items():
             yield from pieces(f"{expression}[{key!r}]", item, str(key))
     elif isinstance(value, list) and len(value) <= 8 and (array is None or len(value) in (2, len(names))):

@@ -32,6 +32,8 @@ _FIXED = {
     "threshold": "0.5",
     "outputs": "1",
     "momentum": "0.5",
+    "flag": "False",
+    "activation": "lambda z: 1 / (1 + np.exp(-z))",
 }
 _ANY = {"any number": "1", "any object": "None"}
 _HELPERS = {"loss_function": "loss", "gradient_function": "gradient", "solver": "trainer"}
@@ -89,7 +91,7 @@ class Recipe:
     @property
     def penalty_is_plain(self) -> bool:
         names = [slot.parameter.name for slot, role in self.roles.items() if role.endswith("penalty")]
-        spare = [slot for slot in self.site.slots if slot not in self.roles]
+        spare = [slot for slot in self.site.slots if self.roles.get(slot, "flag") == "flag"]
         switches = [s for s in spare if not vocabulary.roles(s.parameter.name, ["chatter", "quiet"])]
         switches = [s for s in switches if not vocabulary.is_a(s.parameter.name, "intercept_option")]
         return (bool(self.switch) or not switches) and not any(
@@ -118,7 +120,10 @@ class Recipe:
         """The recipe with each value that might turn a penalty on, given to an option that is off."""
         for slot in self.site.slots if "penalty" in self.knobs else ():
             default = self.site.default(slot)
-            if slot not in self.roles and vocabulary.is_a(slot.parameter.name, "penalty_option"):
+            default = False if self.roles.get(slot) == "flag" else default
+            if self.roles.get(slot, "flag") == "flag" and vocabulary.is_a(
+                slot.parameter.name, "penalty_option"
+            ):
                 values = (
                     [True]
                     if default is False

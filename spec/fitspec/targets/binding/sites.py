@@ -1,6 +1,7 @@
 """A place to call: a function, or a method with the constructor, attributes and variables that feed it."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -83,7 +84,8 @@ class Site:
     @cached_property
     def containers(self) -> list[str]:
         uses = frozenset().union(*(function.uses for function in self.code))
-        return layouts.containers(self.host.inventory.libraries, uses)
+        hints = {hint.lower() for function in self.code for hint in function.usage.hints}
+        return layouts.containers(self.host.inventory.libraries, uses, lists="list" in hints)
 
     @cached_property
     def keys(self) -> list[str]:
@@ -119,7 +121,8 @@ class Site:
         if "momentum" in used:
             return ["momentum"]
         if vocabulary.is_known(name):  # a letter says less than its use does
-            telling = [role for role in used if len(name) == 1 and role in ("steps", "table")]
+            telling = [role for role in used if len(name) == 1 and role in ("steps", "table", "tolerance")]
+            telling += ["tolerance"] * ("tolerance" in used and vocabulary.has_role(name, "threshold"))
             return list(dict.fromkeys(telling + own))
         return used
 
@@ -168,8 +171,12 @@ class Site:
 
         for chosen in islice(product(*map(choices, required)), 2000):
             roles = dict(zip(required, chosen, strict=True))
-            once = [(s.place, role) for s, role in roles.items() if s.place in ("argument", "constructor")]
-            once = [(place, role) for place, role in once if not role.startswith("any")]
+            once = [
+                (s.place, role)
+                for s, role in roles.items()
+                if s.place in ("argument", "constructor") and not self._is_a_rate(s, role)
+            ]
+            once = [(place, role) for place, role in once if not role.startswith(("any", "flag"))]
             if len(set(once)) == len(once):
                 yield self._with_optional(roles, optional)
 
@@ -178,6 +185,12 @@ class Site:
         required = [slot for slot in self.slots if self.needs(slot)]
         if len(required) == len(wanted):
             yield from (dict(zip(required, order, strict=True)) for order in permutations(wanted))
+
+    def _is_a_rate(self, slot: Slot, role: str) -> bool:
+        """The slope and the intercept may each have one, told apart by a number or a suffix."""
+        name = vocabulary.snake(slot.parameter.name)
+        suffixed = re.search(r"(\d|_[wbmc]|_bias|_weights?)$", name)
+        return role == "rate" and bool(suffixed and self._suggested(slot.parameter.name, ["rate"]))
 
     def suits(self, slot: Slot, role: str) -> bool:
         """Whether an optional parameter's name and default both allow the role."""
@@ -193,7 +206,7 @@ class Site:
             # A constructor's `lr` and `fit`'s `lr` are one thing; `lr` and `alpha` are two.
             name = vocabulary.snake(slot.parameter.name)
             taken = {role for other, role in roles.items() if vocabulary.snake(other.parameter.name) != name}
-            if free := [role for role in offers[slot] if role not in taken]:
+            if free := [role for role in offers[slot] if role not in taken or self._is_a_rate(slot, role)]:
                 roles[slot] = free[0]
         return roles
 
@@ -204,8 +217,8 @@ class Site:
             for s in self.slots
             if s.parameter.name in self.settings
         }
-        given |= {slot: repr(value) for slot, value in literals.items()}
         given |= {slot: values[role] for slot, role in roles.items() if role in values}
+        given |= {slot: repr(value) for slot, value in literals.items()}
 
         def arguments(place: str) -> str:
             texts, in_order = [], True
@@ -241,7 +254,8 @@ class Site:
 
     def borrowing(self, code: str | None = None) -> str | None:
         """Why it cannot be judged, if it reads the script's data in a way that no call makes up for."""
-        arguments = {role for p in self.function.parameters for role in vocabulary.roles(p.name, "Xy")[:1]}
+        given = [*self.function.parameters, *(self.owner.parameters if self.owner else ())]
+        arguments = {role for p in given for role in vocabulary.roles(p.name, "Xy")[:1]}
         lent = {slot.parameter.name for slot in self.slots if slot.place == "script"}
         for name in sorted(self.function.variables):
             roles = vocabulary.roles(name, ("X", "y", "m", "n", "table"))

@@ -19,8 +19,9 @@ _PROPERTIES = ["coef_", "intercept_", "classes_", "params", "weights", "bias", "
 _SURVEY = f"""model = theta = None
 {{}}
 own = describe(model, {_PROPERTIES})
-other = describe(None if fitted is model else fitted, {_PROPERTIES})
-result = [None if fitted is model else fitted, own, other, theta, [{{}}]]"""
+place = "[0]" * (type(fitted) is tuple and len(fitted) > 0 and hasattr(fitted[0], "predict"))
+other = describe(None if fitted is model else fitted[0] if place else fitted, {_PROPERTIES})
+result = [None if fitted is model else fitted, own, other, place, theta, [{{}}]]"""
 
 
 def _is_result(name: str) -> bool:
@@ -35,10 +36,10 @@ class Survey:
         names = [s.parameter.name for s in site.slots if s.place == "script"]
         kept = {f"{site.script}[{n!r}]": n for n in names if vocabulary.roles(n, ["theta", "intercept"])}
         code = _SURVEY.format(fit.code, ", ".join(kept))
-        returned, own, other, start, variables = site.host.run(code, fit.variables)
+        returned, own, other, place, start, variables = site.host.run(code, fit.variables)
         if "local_variables(" in fit.code:
             returned = {name: value for name, value in returned.items() if _is_result(name)}
-        holder, found = ("fitted", other) if "predict" in other["state"] else ("model", own)
+        holder, found = (f"fitted{place}", other) if "predict" in other["state"] else ("model", own)
         self.state: Mapping[str, Any] = found["state"]
         self.returned = list(pieces("fitted", returned, "theta", site.function.returns))
         if isinstance(returned, list) and len(returned) >= FEW_STEPS and not self.returned:  # a path of pairs
