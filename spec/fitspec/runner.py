@@ -17,7 +17,7 @@ from fitspec.reproduction import plain, snippet
 from fitspec.results import Binding, Report, Result, Status
 from fitspec.search import Failure, search
 from fitspec.targets.binding.binder import Binder
-from fitspec.targets.bound import Bound
+from fitspec.targets.bound import Bound, Function
 from fitspec.targets.estimator import Estimator
 from fitspec.targets.host import Host
 
@@ -53,11 +53,16 @@ class Session:
         self.name, self.host, self.options = name, host, options
         self.findings: dict[tuple[str, Bound], Finding] = {}
         self._stopped: dict[Bound, str] = {}
+        self._failed = False
 
     @cached_property
     def binder(self) -> Binder:
         with np.errstate(all="ignore"):
             binder = Binder(self.host, self.options)
+            # Functions are quick, and once one has failed, no slow trainer is worth waiting for.
+            for bound in binder.bound if not self.options.only else ():
+                for clause in _essential(bound) if isinstance(bound, Function) else ():
+                    self._failed |= self.find(clause, bound).status == "fail"
             binder.bound[:] = [self._settle(bound) for bound in binder.bound]
             for bound in [bound for bound in binder.bound if not bound.doubt]:
                 if reason := self._unproven(bound):
@@ -108,6 +113,7 @@ class Session:
         repeated = clause.follows is None and any(
             f.failure for (_, b), f in self.findings.items() if b is bound
         )
+        bound.failed |= self._failed
         shrink = not repeated and clause.id not in self.options.unshrunk
         try:
             outcome = search(

@@ -223,7 +223,8 @@ def learns_its_intercept(estimator: Estimator, X: Array, y: Array) -> None:
 def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
     """With its penalty on, the fit is the minimum of the loss plus an L1 or L2 penalty of positive strength.
 
-    The strength is often zero by default, so a wrong sign goes unnoticed.
+    The strength is often zero by default, so a wrong sign goes unnoticed. If the trainer calls a penalised
+    loss of its own, that is the one to minimise.
     """
     if "penalty" not in estimator.knobs:
         raise Inapplicable("it takes no penalty")
@@ -231,11 +232,13 @@ def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
     if plain and plain.error > trial.NOISY:
         raise Inapplicable("it stops too early for a penalty to show")
     for strength in convergence.strengths(len(X)):
-        on = convergence.converge(estimator, X, y, strength).model
+        fit = convergence.converge(estimator, X, y, strength)
+        on = fit.model
         assert on
         off = estimator.fit(on.X, on.y, **dict(on.knobs) | {"penalty": 0.0}).theta
         ratio = min(np.linalg.norm(on.theta[part:]) / np.linalg.norm(off[part:]) for part in (0, 1))
         if ratio < 0.98:
+            reported.check_own_objective(estimator, fit, strength)
             return None if "rate" in estimator.knobs else _check_unequal_columns(estimator, on, strength)
     if ratio >= 1 and (estimator.penalty_is_plain or ratio > 1.01):
         assert on

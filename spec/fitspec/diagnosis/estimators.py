@@ -52,7 +52,7 @@ def examine(
             kind = next(kind for kind in kinds if kind in estimator.queries)
             return _answers(estimator, kind, shown, np.array(details.get("X_new", shown["X_new"])), rng)
     if clause.id.endswith("its-loss"):
-        return _reported_loss(estimator, shown, details["penalty"])
+        return _reported_loss(estimator, shown, _strength(estimator, shown))
     if clause.id.endswith("itself"):
         return _score(estimator, failure, rng)
     if clause.id.endswith("parabola"):
@@ -66,6 +66,12 @@ def examine(
         single_step = clause.id.endswith("along-gradient") and shown["steps"] == estimator.fewest_steps
         return _training(estimator, case, single_step)
     return _solution(estimator, clause, case, rng) if estimator.family is LINEAR else None
+
+
+def _strength(estimator: Estimator, shown: Case) -> float:
+    """That of the penalty in the fit that the failure showed."""
+    given = shown.get("penalty", 0.0)
+    return round(1 / given, 9) if given and estimator.inverse_penalty else given
 
 
 def _family(estimator: Estimator, y: Array) -> Family:

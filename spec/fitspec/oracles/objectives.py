@@ -31,8 +31,13 @@ class Objective:
         return float(self.l2 * np.sum(weights**2) / 2 + self.l1 * np.sum(np.abs(weights)))
 
 
-def identify(family: Family, theta: Array, X: Array, y: Array, penalties: bool, noise: float) -> Objective:
-    """The simplest objective that θ minimises to within `noise`, or nearly as well as it minimises any."""
+def identify(
+    family: Family, theta: Array, X: Array, y: Array, penalties: bool, noise: float, jitter: float = 0.0
+) -> Objective:
+    """The simplest objective that θ minimises to within `noise`, or nearly as well as it minimises any.
+
+    `jitter` is how far one step along an L1 penalty's slope could move a weight.
+    """
     if not np.all(np.abs(theta) < 1e30):
         return Objective()
     forms = [("free", False, False)]
@@ -42,12 +47,14 @@ def identify(family: Family, theta: Array, X: Array, y: Array, penalties: bool, 
     if penalties:
         kinds = [(True, False), (False, True)] + [(True, True)] * (len(theta) > 4)
         forms += [(intercept, l2, l1) for (l2, l1), intercept in product(kinds, intercepts)]
-    fits = [_fit(family, theta, X, y, *form) for form in forms]
+    fits = [_fit(family, theta, X, y, *form, width) for form in forms for width in {0.0, jitter * form[2]}]
     enough = max(noise, 5 * min(fit.error for fit in fits))
     return next(fit for fit in fits if fit.error <= enough)
 
 
-def _fit(family: Family, theta: Array, X: Array, y: Array, intercept: str, l2: bool, l1: bool) -> Objective:
+def _fit(
+    family: Family, theta: Array, X: Array, y: Array, intercept: str, l2: bool, l1: bool, jitter: float
+) -> Objective:
     design = with_ones(X)
     if intercept == "absent":
         design, theta = X, theta[1:]
@@ -59,7 +66,7 @@ def _fit(family: Family, theta: Array, X: Array, y: Array, intercept: str, l2: b
     if intercept == "free":
         weights[0] = 0
     # At a weight of zero, which subgradient steps only circle, L1 cancels any gradient up to its strength.
-    kinks = (np.abs(theta) <= 0.03 * np.abs(theta).max()) & l1
+    kinks = (np.abs(theta) <= max(0.03 * np.abs(theta).max(), jitter)) & l1
     if intercept == "free":
         kinks[0] = False
     whiten = np.linalg.pinv(design).astype(float)  # lengths are measured between scores

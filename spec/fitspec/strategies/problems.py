@@ -54,6 +54,8 @@ def fits(family: Family, classes: int = 2) -> Inputs:
         sets = [probe(family, 48, estimator.shape.features(6), seed, classes)]
         if "rate" not in estimator.knobs and family is LINEAR:  # an error of order 1/m shows on few rows
             sets.append(probe(family, 9, estimator.shape.features(2), seed))
+        if estimator.shape.width == 2 and family is LINEAR:  # two wrong numbers can come near by accident
+            sets.append((sets[0][0], sets[0][1] - 5))
         small = [by_hand(family, n, classes) for n in widths]
         return [Listed([{"X": X, "y": y} for X, y in sets], smaller=[{"X": X, "y": y} for X, y in small])]
 

@@ -166,7 +166,9 @@ def _facts_in(code: CodeType, file: str) -> Facts:
     values = [
         n.value for step in body for n in source.executed(step) if isinstance(n, ast.Return) and n.value
     ]
-    items = (values[-1].elts if isinstance(values[-1], ast.Tuple) else values[-1:]) if values else []
+    items = (
+        (values[-1].elts if isinstance(values[-1], ast.Tuple | ast.List) else values[-1:]) if values else []
+    )
     loops = any(isinstance(n, ast.For | ast.While) for n in ast.walk(node))
     stub = all(map(_is_placeholder, body))
     returns, reads = tuple(map(ast.unparse, items)), source.global_reads(code)

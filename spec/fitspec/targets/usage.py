@@ -8,15 +8,22 @@ from typing import NamedTuple
 _OF_ARRAYS = {"T", "I", "shape", "size", "ndim", "dtype", "values", "iloc", "loc", "at", "columns", "index"}
 
 
+class Shown(NamedTuple):
+    name: str
+    stale: bool
+    is_loss: bool  # a loss function gave it
+
+
 class Usage(NamedTuple):
     """A name is that of a variable, or of an attribute without its `self`."""
 
     meanings: tuple[tuple[str, str], ...] = ()  # a name, and another that says what it is for
     choices: tuple[tuple[str, str], ...] = ()  # a name, and a text that it is compared with
     keys: tuple[str, ...] = ()  # what it looks up in its data: "x" in `row["x"]` or in `row.x`
+    entries: tuple[tuple[str, str], ...] = ()  # a name, and a key or attribute that is read from it
     hints: tuple[str, ...] = ()  # the names in its parameters' annotations
     made: tuple[str, ...] = ()  # the keys that it adds to its data
-    shown: tuple[tuple[str, bool], ...] = ()  # a variable that it watches, and whether it may be stale
+    shown: tuple[Shown, ...] = ()  # the variables that it watches
 
     def joined(self, other: "Usage") -> "Usage":
         return Usage._make(tuple(dict.fromkeys((*a, *b))) for a, b in zip(self, other, strict=True))
@@ -27,21 +34,28 @@ def of(function: ast.FunctionDef | ast.Lambda) -> Usage:
     called = {node.func for node in nodes if isinstance(node, ast.Call)}
     data = {argument.arg for argument in function.args.args}
     stores = (n.slice for n in nodes if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store))
+    annotations = (n for a in function.args.args if a.annotation for n in ast.walk(a.annotation))
     found = Usage(
-        tuple(pair for node in nodes for pair in (*_meanings(node), *_limits(node)) if all(pair)),
-        tuple(pair for node in nodes for pair in _choices(node) if pair[0]),
-        tuple(key for node in nodes if node not in called and (key := _key(node, data))),
-        tuple(
-            n.id
-            for a in function.args.args
-            if a.annotation
-            for n in ast.walk(a.annotation)
-            if isinstance(n, ast.Name)
+        meanings=tuple(pair for node in nodes for pair in (*_meanings(node), *_limits(node)) if all(pair)),
+        choices=tuple(pair for node in nodes for pair in _choices(node) if pair[0]),
+        keys=tuple(key for node in nodes if node not in called and (key := _key(node, data))),
+        entries=tuple(entry for node in nodes if node not in called and all(entry := _entry(node))),
+        hints=tuple(filter(None, (getattr(n, "id", getattr(n, "attr", "")) for n in annotations))),
+        made=tuple(
+            key.value for key in stores if isinstance(key, ast.Constant) and isinstance(key.value, str)
         ),
-        tuple(key.value for key in stores if isinstance(key, ast.Constant) and isinstance(key.value, str)),
-        tuple(_shown(nodes)),
+        shown=tuple(_shown(nodes)),
     )
     return Usage().joined(found)
+
+
+def _entry(node: ast.AST) -> tuple[str, str]:
+    match node:
+        case ast.Subscript(holder, ast.Constant(str(key)), ast.Load()) | ast.Attribute(
+            holder, key, ast.Load()
+        ):
+            return _name(holder), key * key.isidentifier()
+    return "", ""
 
 
 def _position(node: ast.AST) -> tuple[int, int]:
@@ -50,7 +64,9 @@ def _position(node: ast.AST) -> tuple[int, int]:
 
 def _name(node: ast.AST) -> str:
     match node:
-        case ast.Name(name) | ast.Attribute(ast.Name("self"), name):
+        case (
+            ast.Name(name) | ast.Attribute(ast.Name("self"), name) | ast.Subscript(_, ast.Constant(str(name)))
+        ):
             return name
         case ast.Call(ast.Attribute(inner, "lower"), []) | ast.Call(ast.Name("int" | "float"), [inner]):
             return _name(inner)
@@ -78,8 +94,12 @@ def _meanings(node: ast.AST) -> Iterator[tuple[str, str]]:
             yield from _product(left, right)
         case ast.Call(ast.Attribute(_, "dot" | "matmul"), [left, right]):
             yield from _product(left, right)
+        case ast.BinOp(_, ast.Pow(), ast.Constant(2)):
+            yield "**", "square"
         case ast.Assign([ast.Attribute(ast.Name("self"), attribute)], value):
             yield _name(value), attribute
+        case ast.Assign([ast.Name(name)], ast.Subscript() as value):
+            yield _name(value), name
 
 
 def _product(left: ast.expr, right: ast.expr) -> Iterator[tuple[str, str]]:
@@ -100,7 +120,10 @@ def _limits(node: ast.AST) -> Iterator[tuple[str, str]]:
         if _name(test.left) in counters(node):
             yield _name(test.comparators[0]), "steps" * (not _indexes(node, _name(test.left)))
         elif isinstance(test.left, ast.BinOp | ast.Call) or isinstance(node, ast.While):
-            yield _name(test.comparators[0]), "tolerance" * (_name(test.comparators[0]) not in counters(node))
+            changed = {_name(n) for n in ast.walk(node) if isinstance(getattr(n, "ctx", 0), ast.Store)}
+            sides = [_name(side) for side in (test.left, test.comparators[0])]
+            if not {*sides} & counters(node):
+                yield from ((side, "tolerance") for side in sides if side not in changed)
 
 
 def exits(loop: ast.For | ast.While) -> list[ast.expr]:
@@ -148,7 +171,7 @@ def _choices(node: ast.AST) -> Iterator[tuple[str, str]]:
     yield from ((name, text) for text in constants if isinstance(text, str))
 
 
-def _shown(nodes: list[ast.AST]) -> Iterator[tuple[str, bool]]:
+def _shown(nodes: list[ast.AST]) -> Iterator[Shown]:
     """What it prints, plots or gets from a loss function.
 
     A variable that is set under a condition, such as every hundredth step, may be stale at the end.
@@ -158,13 +181,17 @@ def _shown(nodes: list[ast.AST]) -> Iterator[tuple[str, bool]]:
     for node in nodes:
         match node:
             case ast.Assign([ast.Name(name)], ast.Call(callee)) if re.search("loss|cost", _name(callee)):
-                yield name, name in stale
+                yield Shown(name, name in stale, True)
     for call in (node for node in nodes if isinstance(node, ast.Call)):
         if ast.unparse(call.func).rpartition(".")[2] in ("print", "info", "plot"):
             parts = [part for argument in call.args for part in ast.walk(argument)]
             # What it shows may be the variable divided by m.
             inside = {n for p in parts if isinstance(p, ast.BinOp) and _is_arithmetic(p) for n in ast.walk(p)}
-            yield from ((p.id, p.id in stale) for p in parts if isinstance(p, ast.Name) and p not in inside)
+            yield from (
+                Shown(p.id, p.id in stale, False)
+                for p in parts
+                if isinstance(p, ast.Name) and p not in inside
+            )
 
 
 def _is_arithmetic(node: ast.BinOp) -> bool:

@@ -1,9 +1,9 @@
-"""Compares the last loss that a trainer reports with the loss of the model that it returns."""
+"""Compares the loss that a trainer reports, or calls, with the model that it returns."""
 
 import numpy as np
 
 from fitspec.clauses.judging import convergence, stepping, traits, trial
-from fitspec.clauses.registry import Violation
+from fitspec.clauses.registry import Violation, assert_within
 from fitspec.errors import Inapplicable
 from fitspec.oracles.conventions import scalings
 from fitspec.oracles.families import LINEAR, Array, with_ones
@@ -33,7 +33,9 @@ def check(estimator: Estimator, X: Array, y: Array, penalty: float) -> None:
         raise Inapplicable("it takes no penalty")
     model, added, at_rest = _model(estimator, X, y, penalty)
     losses, family, m = history(model), estimator.family, len(X)
-    if not len(losses) or (len(losses) < 3 and not at_rest):
+    if not np.any(np.abs(losses) > 1e-100) and not np.isnan(losses).any():
+        raise Inapplicable("it has filled in no loss")
+    if len(losses) < 3 and not at_rest:
         raise Inapplicable("it reports its loss too seldom to compare")
     scores = with_ones(X) @ model.theta
     rows = family.row_losses(np, scores, y)
@@ -55,6 +57,31 @@ def check(estimator: Estimator, X: Array, y: Array, penalty: float) -> None:
     raise Violation("the last loss reported", losses[-1], nearest, theta=model.theta)
 
 
+def check_own_objective(estimator: Estimator, fit: trial.Fit, strength: float) -> None:
+    """Where the fit has ended, the slope of the penalised loss that it calls is zero."""
+    model, where, family = fit.model, estimator.coefficients, estimator.family
+    exact = fit.error <= trial.REACHED and not (fit.objective.l1 or estimator.inverse_penalty)
+    if not (model and exact and where and where.has_intercept and not where.rescaled) or model.theta.ndim > 1:
+        return
+    theta, m = model.theta, len(model.X)
+    called = [
+        f for f in estimator.siblings(f"{family.name}_loss") if f.name.rpartition(".")[2] in estimator.uses
+    ]
+    for loss in called[: len(called) == 1]:
+        penalty = loss.convention.penalty
+        if (
+            loss.penalty
+            and penalty.power == 2
+            and (penalty.free == 0 or (loss.shape.ones and not penalty.free))
+        ):
+            pull = loss.convention.extra(theta, m, strength, gradient=True)
+            slope = loss.convention.multiple(m) * family.gradient(theta, with_ones(model.X), model.y) + pull
+            model.show()
+            what = f"the slope of {loss.name} where the fit ends (intercept first)"
+            details = {"X": model.X, "y": model.y, "penalty": strength}
+            assert_within(slope, 0 * slope, 0.15 * np.abs(pull).max(), what, involves=loss.name, **details)
+
+
 def _is_another_measure(values: Array, residuals: Array, y: Array) -> bool:
     """A count or a share of the rows, something that vanishes at the optimum, or a size of the residuals."""
     last, m = values[-1], len(y)
@@ -69,6 +96,8 @@ def _model(estimator: Estimator, X: Array, y: Array, penalty: float) -> tuple[Mo
     """A model, what its penalty adds to the mean loss, and whether it has stopped moving."""
     moving = traits.is_stochastic(estimator) or (estimator.history and estimator.history.stale)
     fit = None if moving else convergence.converged(estimator, X, y, penalty)
+    if fit and penalty and 0 < fit.objective.l1 + fit.objective.l2 < penalty / 3:  # it is divided by m
+        fit = convergence.converged(estimator, X, y, penalty * len(X))
     if fit and fit.model and (fit.error <= trial.REACHED or not penalty):
         if fit.objective.penalised and estimator.coefficients and estimator.coefficients.rescaled:
             raise Inapplicable("its penalty is on rescaled coefficients")

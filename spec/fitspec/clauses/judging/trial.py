@@ -68,10 +68,19 @@ def attempt(estimator: Estimator, X: Array, y: Array, penalties: bool, **knobs: 
         model, Objective(), steps, float(np.nan_to_num(losses[0] / losses[1], nan=np.inf, posinf=np.inf))
     )
     noise = REACHED if {"rate", "steps"} & set(estimator.knobs) or is_single(estimator) else 1e-9
+    multiple = stepping.multiple(estimator, len(X)) if knobs.get("penalty") else None
+    jitter = min(
+        2 * (multiple or 1) * knobs.get("rate", 0) * knobs.get("penalty", 0), 0.2 * np.abs(theta).max()
+    )
     tables = [theta - theta.mean(axis=1, keepdims=True), theta] if theta.ndim > 1 else [theta]
-    fits = [replace(fit, objective=objectives.identify(family, W, X, y, penalties, noise)) for W in tables]
+    fits = [
+        replace(fit, objective=objectives.identify(family, W, X, y, penalties, noise, jitter)) for W in tables
+    ]
     if theta.ndim > 1:
-        apart = [objectives.identify(LOGISTIC, w, X, y == k, penalties, noise) for k, w in enumerate(theta.T)]
+        apart = [
+            objectives.identify(LOGISTIC, w, X, y == k, penalties, noise, jitter)
+            for k, w in enumerate(theta.T)
+        ]
         fits.append(replace(fit, objective=max(apart, key=lambda each: each.error), one_vs_rest=True))
     return min(fits, key=lambda each: each.error)
 
@@ -151,8 +160,10 @@ class Trial:
         for steps in STEPS[1:]:
             stochastic, stable = is_stochastic(self.estimator), errors[-1] <= 1
             if stochastic or not errors[-1] < errors[-2] / 1.5:  # it is not closing in, so try another rate
-                back = self.multiple and stable and rate < rates[0] and not stochastic
-                rate *= 2 if back else 1 / 2 if stable or self.multiple else 1 / 4
+                noisy = stochastic or self.penalty_on  # steps along an L1 penalty circle zero
+                back = self.multiple and stable and rate < rates[0] and not noisy
+                gently = (stable or self.multiple) and (stochastic or not self.penalty_on)
+                rate *= 2 if back else 1 / 2 if gently else 1 / 4
             yield {"rate": rate, "steps": steps}
             errors.append(self.fits[-1].error)
 
@@ -183,7 +194,7 @@ class Trial:
     def _stalled(self, beyond: float) -> bool:
         """Three long runs, or two that ended far off, have come no nearer than this."""
         errors = [fit.error for fit in self._long_runs()[-3:]]
-        enough = len(errors) == 3 or (len(errors) == 2 and min(errors) > FAR)
+        enough = len(errors) == 3 or (len(errors) == 2 and min(errors) > FAR and not self.penalty_on)
         return enough and min(errors) > beyond and errors[-1] > 0.97 * errors[-2]
 
     def _judge(self) -> Fit:
@@ -206,6 +217,8 @@ class Trial:
             raise Raised(best.problem)
         if self.estimator.holds_out and best.error < FAR:
             raise Undecided("it seems to hold rows out for validation; turn that off with --set")
+        if self.estimator.rescales and not set(self.estimator.queries) - {"label"} and last.loss < 1e3:
+            raise Undecided("it seems to scale its data in a way of its own; a predict method would show how")
         if condemned or (not early and self._is_wrong(best, settled)):
             raise self._violation(last)
         remedy = "a constant rate and a step count to set, or a longer --timeout, would decide it"

@@ -24,6 +24,8 @@ _SCALINGS: list[Scaling] = [
     lambda X: (X.mean(axis=0), np.ptp(X, axis=0)),
     lambda X: (X.mean(axis=0), 1 + 0 * X[0]),
     lambda X: (0 * X[0], np.abs(X).max(axis=0)),
+    lambda X: (X.mean() + 0 * X[0], X.std() + 0 * X[0]),
+    lambda X: (X.min() + 0 * X[0], np.ptp(X) + 0 * X[0]),
 ]
 
 
@@ -99,7 +101,10 @@ def _options(survey: Survey) -> Iterator[_Option]:
     learnt = [
         p
         for p in survey.pieces
-        if p.name not in settings or p.value.size > 1 or vocabulary.says(p.name, "parameter")
+        if p.name not in settings
+        or p.value.size > 1
+        or vocabulary.says(p.name, "parameter")
+        or survey.site.is_stepped(p.name)
     ]
     learnt.sort(key=lambda piece: not vocabulary.roles(piece.name, ["theta", "intercept"]))
 

@@ -293,6 +293,13 @@ class Search:
                 for piece in rows
                 if isinstance(returned, np.ndarray)
             ]
+        if self.kind == "gradient" and layout.x == "vector":  # so may a gradient for one feature
+            found = [
+                Piece(f"np.sum({p.expression})", p.name, p.value.sum(keepdims=True))
+                if p.value.shape == y.shape
+                else p
+                for p in found
+            ]
         if self.kind == "gradient" and layout.ones != "any":
             sizes = (theta[0].size, theta[1:].size)
             choices += [

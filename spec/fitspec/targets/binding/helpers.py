@@ -86,8 +86,8 @@ def activation(site: Site, operation: str, claimed: bool) -> Function:
 
 def polynomial_features(site: Site) -> Function:
     """The number of columns tells whether there is a bias column, and whether there are interactions."""
-    options = [r for r in site.readings(["X", "degree"], ["degree"]) if {"X", "degree"} <= set(r.values())]
-    options = options or list(site.guesses(["X", "degree"]))
+    named = [r for r in site.readings(["X", "degree"], ["degree"]) if {"X", "degree"} <= set(r.values())]
+    options = named or list(site.guesses(["X", "degree"]))
     if not options or vocabulary.mentions(site.function.uses, "rescales", "rounds"):
         raise Unbound(site.puzzle(["X", "degree"]))
     X, suspects = np.array([[2.0, 3], [5, 7], [11, 13], [17, 19], [23, 29]]), []
@@ -106,7 +106,7 @@ def polynomial_features(site: Site) -> Function:
             found = replace(found, traits=frozenset(traits), note=", ".join(traits), by_the_book=not traits)
             if ones <= 1 and np.isin(got, exact.monomials(X[:, :width], 3, 0).astype(float)).all():
                 return found
-            suspects += [found] * (ones <= 1)
+            suspects += [found] * (ones <= 1 and bool(named))
     if not suspects:
         raise Unbound("it does not return a row of features for each sample")
     return suspects[0]

@@ -19,7 +19,7 @@ from fitspec.targets.binding import (
 )
 from fitspec.targets.binding.sites import DATA, Site, Unbound, Unrelated
 from fitspec.targets.bound import Bound
-from fitspec.targets.host import Parameter
+from fitspec.targets.host import Function, Parameter
 
 FORMULAS = ("loss", "gradient", "prediction")
 _KINDS = {"predict": "prediction", "descent": "trainer", "sgd": "trainer", "squares": "trainer"}
@@ -42,6 +42,9 @@ def kind_of(site: Site) -> str | None:
             for name in function.uses
         ]
         return "cross_validation" if any(calls) or kind == "cross_validation" else kind
+    squares = ("**", "square") in function.usage.meanings or "square" in function.uses
+    if kind == "perhaps" and squares and vocabulary.says(function.name, "error"):
+        kind = "loss" if {"theta", "X", "y"} <= argument_roles(site) else kind
     if kind == "trainer" and _only_gives_a_gradient(site):
         return "gradient"
     if kind in ("unrelated", "other") or _squares_a_sigmoid(site):
@@ -93,6 +96,7 @@ def _yields_parameters(site: Site) -> bool:
     """Whether it takes data and returns what is named as parameters, or what a solver gave."""
     returns, given = site.function.returns, argument_roles(site, "constructor", "script")
     named = any(name.isidentifier() and vocabulary.has_role(name, "theta") for name in returns)
+    named |= bool(returns) and vocabulary.says(site.function.name, "result")
     solved = any(vocabulary.says(text, "solves") or ").I" in text for text in returns)
     open_names = len(site.unnamed(recipes.ROLES))
     return (
@@ -159,17 +163,38 @@ def bind(site: Site, kind: str | None) -> list[Bound]:
 
 
 def _variants(site: Site, kind: str | None) -> Iterator[Site]:
-    """A method may expect its data to be set as attributes, or have a constructor that cannot be called."""
-    yield site
+    """A method may need its data set as attributes, another called first, or its constructor left out."""
     function = site.function
+    partners = [replace(site, partner=partner) for partner in _partners(site, kind)]
+    yield from [*partners, site] if kind == "trainer" else [site, *partners]
     if not site.owner or function.static or function.foreign or function.name == "__init__":
         return
     data = tuple(Parameter(name) for name in sorted(function.attributes) if vocabulary.roles(name, DATA[:5]))
     if kind == "trainer" and data and not {"X", "y"} <= argument_roles(site):
         yield replace(site, attributes=(*site.attributes, *data))
-    if any(slot.place == "constructor" for slot in site.unnamed(recipes.ROLES)):
+    called = {name for each in site.code for name in each.uses}
+    for method in site.owner.methods.values() if kind == "trainer" else ():
+        idle = method.name not in called and not any(parameter.required for parameter in method.parameters)
+        if idle and method.name != "__init__" and vocabulary.is_a(method.name, "prepares"):
+            yield replace(site, before=method.name)
+    if any(
+        slot.place == "constructor"
+        for slot in site.unnamed(recipes.ROLES if kind == "trainer" else formulas.ROLES)
+    ):
         state = [name for name in sorted(function.attributes) if vocabulary.roles(name, recipes.ROLES)]
         yield replace(site, bare=True, attributes=tuple(map(Parameter, state)) * (kind == "trainer"))
+
+
+def _partners(site: Site, kind: str | None) -> Iterator[Function]:
+    """The slope and the intercept, or their gradients, may each have a function of their own."""
+    function, peers = site.function, site.owner.methods if site.owner else site.host.inventory.functions
+    for peer in peers.values():
+        if peer is function or not vocabulary.says(peer.name, "intercept"):
+            continue
+        if kind == "gradient" and vocabulary.kind(peer.name) == kind:
+            yield from [peer] * (peer.parameters == function.parameters)
+        elif kind == "trainer" and vocabulary.says(function.name, "slope") and len(function.returns) == 1:
+            yield from [peer] * (vocabulary.kind(peer.name) in (None, "perhaps"))
 
 
 def _attempts(site: Site, kind: str | None, found: list[Bound]) -> Iterator[Callable[[], Bound]]:
@@ -269,6 +294,7 @@ def _trainer(site: Site) -> Bound:
     owner = site.owner
     name, kind = site.function.name, vocabulary.kind(site.function.name)
     evident = kind in ("trainer", "gradient") or name == "__init__" or vocabulary.says(name, "regression")
+    evident |= bool(site.partner) or vocabulary.says(name, "result")
     evident |= kind == "perhaps" and "steps" in estimator.knobs
     idle = "theta" in argument_roles(site) and not (site.function.loops or estimator.knobs or site.owner)
     if not site.chosen and (idle or not evident):

@@ -23,11 +23,13 @@ _IMPORTS = {
     "jnp.asarray(": "import jax.numpy as jnp",
     "pd.DataFrame": "import pandas as pd",
     "io.StringIO(": "import io",
-    "SimpleNamespace(": "from types import SimpleNamespace",
+    "Bunch(": "from fitspec.targets.plain import Bunch",
     "training_rows(": "from fitspec.targets.folds import training_rows",
     "set_constants(": "from fitspec.targets.constants import set_constants",
 }
 _MAKE_ARRAYS = {"array", "asarray", "matrix", "asmatrix", "append", "insert"}
+_OF_FRAMES = {"iloc", "loc", "to_numpy", "values", "columns", "iterrows", "itertuples", "drop", "reset_index"}
+_OF_FRAMES |= {"DataFrame", "Series", "concat", "assign", "corr", "to_frame"}
 _VECTORS = {"flat": "{}", "column": "{}[:, None]", "row": "{}[None, :]"}
 _LABELS = {
     "signed": "2 * y - 1",
@@ -46,8 +48,7 @@ def containers(libraries: Collection[str], uses: Set[str], lists: bool) -> list[
         **{name: name.removesuffix("64") in libraries for name in ("torch", "torch64", "jax")},
         "list": not uses & {"shape", "T"} or bool(uses & _MAKE_ARRAYS),
         "matrix": "numpy" in libraries and not {"torch", "jax"} & {*libraries},
-        "pandas": "pandas" in libraries
-        or bool(uses & {"iloc", "to_numpy", "values"} and find_spec("pandas")),
+        "pandas": bool(uses & _OF_FRAMES and find_spec("pandas")),
     }
     return list(
         dict.fromkeys(
@@ -70,9 +71,7 @@ class Layout:
     )
     x: str = "rows"  # or "columns"; "vector" for one feature; "each" is a sample at a time
     y: str = "flat"
-    theta: str = (
-        "flat"  # or "column", "row"; for one feature "scalar"; with the intercept "pair", "dict" or "object"
-    )
+    theta: str = "flat"  # or "column", "row"; for one feature "scalar"; with the intercept "pair" or "dict"
     container: str = "array"
     features: int | None = None  # the only number of features that it takes
     table: str = tables.JOINED  # how X and y are joined, if they are one argument
@@ -87,6 +86,11 @@ class Layout:
         """The first layout whose arrays have the same shapes as this one's."""
         ones = {"last": "first", "any": "first", "own last": "own first"}.get(self.ones, self.ones)
         return replace(self, ones=ones, y="flat" if self.y == "signed" else self.y)
+
+    @property
+    def holders(self) -> tuple[str, str, bool]:
+        """What decides the keys and attributes that its arguments have."""
+        return self.container, self.table, self.theta == "dict"
 
     def wrap(self, expression: str) -> str:
         return CONTAINERS[self.container].format(expression)
@@ -126,11 +130,11 @@ class Layout:
             intercept = self.wrap(intercept)
         if self.theta == "pair":
             weights = f"[{weights}, {intercept}]"
-        elif self.theta in ("dict", "object"):
+        elif self.theta == "dict":
             weights = (
                 f"dict.fromkeys(['w', 'W', 'weights'], {weights}) | dict.fromkeys(['b', 'bias'], {intercept})"
             )
-            weights = f"SimpleNamespace(**{weights})" if self.theta == "object" else weights
+            weights = f"Bunch({weights})"
         return {"theta": weights, "intercept": intercept}
 
     def restore(self, values: Array) -> Array:
@@ -143,17 +147,15 @@ class DeadEnds:
 
     def __init__(self) -> None:
         self._outlines: set[Layout] = set()
-        self._containers: dict[tuple[str, str], bool] = {}
+        self._containers: dict[tuple[str, str, bool], bool] = {}
 
     def __contains__(self, layout: Layout) -> bool:
-        return layout.outline in self._outlines or self._containers.get(
-            (layout.container, layout.table), False
-        )
+        return layout.outline in self._outlines or self._containers.get(layout.holders, False)
 
     def note(self, layout: Layout, error: str = "") -> None:
         """An error about shapes repeats for the same shapes. A missing name at first repeats for all."""
         missing = error.startswith(("NameError", "AttributeError", "KeyError"))
-        self._containers.setdefault((layout.container, layout.table), missing)
+        self._containers.setdefault(layout.holders, missing)
         if error.startswith(("ValueError", "IndexError", "TypeError")) and layout.y != "signed":
             self._outlines.add(layout.outline)
 
@@ -171,7 +173,7 @@ def tier(
         ys += ["one-hot", "one-hot columns"] + ["signed"] * (family is not SOFTMAX)
     thetas = ["flat", "row"] if family is SOFTMAX else ["flat", "column", "row"]
     places = list(product(["apart"] if apart else ones, thetas if takes_theta else ["flat"]))
-    places += [("apart", form) for form in ("pair", "dict", "object") if takes_theta and not apart]
+    places += [("apart", form) for form in ("pair", "dict") if takes_theta and not apart]
     xs = [["rows", "columns"], ["vector", "rows"], ["rows"], ["rows"], ["each"]][number]
     if number == 4:
         places, ys = [place for place in places if place[1] == "flat"], ys[:1]

@@ -78,7 +78,10 @@ def _counts_three_classes(confusion: Function) -> bool:
 
 def _candidates(site: Site, roles: Roles, operation: str) -> list[Function]:
     candidates, problems = [], []
+    flat: set[str] = set()  # the containers in which it takes flat vectors
     for container, axis in product(site.containers, ("", "[:, None]", "[None, :]")):
+        if axis == "[None, :]" and container in flat:  # in one row, a wrong divisor can pass for none
+            continue
         wrap = layouts.CONTAINERS[container].format
         *setup, call = helpers.source(
             site, roles, {"y": wrap(f"y_true{axis}"), "prediction": wrap(f"y_pred{axis}")}
@@ -91,6 +94,7 @@ def _candidates(site: Site, roles: Roles, operation: str) -> list[Function]:
         except Raised as error:
             problems.append(str(error))
             continue
+        flat |= {container} if not axis else set()
         found = list(pieces("out", out, names=site.function.returns))
         own = [piece for piece in found if vocabulary.suggests(piece.name, operation)]
         whole = found[:1] if len(found) == 1 or operation == "confusion_matrix" else []

@@ -1,5 +1,6 @@
 """Finds out how to ask a fitted model for its predictions, probabilities and decision values."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import product
@@ -14,6 +15,8 @@ from fitspec.targets.binding.pieces import as_table, pieces
 from fitspec.targets.binding.sites import Roles, Site
 from fitspec.targets.estimator import Query
 from fitspec.targets.host import Function
+
+_MISCALLS = re.compile(r"TypeError: \S+ missing \d+ required positional argument.*\(.+:\d+\)")
 
 
 class Interview:
@@ -54,11 +57,13 @@ class Interview:
             replace(own, ones="first"),
         ]
         # Code that answers only for its own training rows is bound too, so that a clause can say so.
+        tried = []
         for asked, layout, each in product((self.rows, self.X), layouts, (False, True)):
             rows = layout.samples("np.insert(X_new, 0, 1, axis=1)", "X_new")
             (call,) = site.source(roles, {"X": "x" if each else rows, "threshold": "0.5"})
             call = call.replace("target", self.holder, 1)
             code = f"out = [{call} for x in {rows}]" if each else f"out = {call}"
+            tried.append(code)
             try:
                 out = site.host.run(f"{code}\nresult = out", {"X_new": asked})
             except Unwritten:
@@ -75,7 +80,10 @@ class Interview:
                 self.answers.setdefault(kind, query.read(piece.value, len(asked)))
                 self.asked_in = layout
                 return
-        if method.name == "predict":
+        if method.name == "predict" and _MISCALLS.fullmatch(problem):  # it fails with any input
+            kind = "value" if self.family is LINEAR else "label"
+            self.queries[kind] = Query(f"{tried[0]}\nresult = out", _reader(kind, own))
+        elif method.name == "predict":
             self.unanswered = f"predict could not be used: {problem or 'it gives no value for each row'}"
 
     def _kind(self, word: str, values: Array, name: str) -> str:

@@ -152,6 +152,8 @@ class Recipe:
             name, default = slot.parameter.name, site.default(slot)
             if default is True and vocabulary.has_role(name, "quiet"):
                 literals[slot] = False
+            elif default is False and vocabulary.is_a(name, "records"):
+                literals[slot] = True
             elif isinstance(default, str) and "rate" in knobs and vocabulary.has_role(name, "rate"):
                 literals[slot] = "constant"  # a schedule for the rate
         *setup, call = site.source(self.roles, values, literals)

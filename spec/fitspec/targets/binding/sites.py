@@ -1,14 +1,14 @@
 """A place to call: a function, or a method with the constructor, attributes and variables that feed it."""
 
-import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, permutations, product
 from typing import Any, NamedTuple
 
-from fitspec.targets.binding import layouts, vocabulary
+from fitspec.targets.binding import calls, layouts, vocabulary
 from fitspec.targets.host import Class, Function, Host, Parameter
 
 DATA = ("X", "y", "table", "held_X", "held_y", "m", "n", "classes")
@@ -43,6 +43,8 @@ class Site:
     chosen: str | None = None  # the operation that the user says it is
     mode: str = ""  # a setting other than its default: "solver='sgd'"
     constants: tuple[Parameter, ...] = ()  # numbers in its body that may be replaced
+    partner: Function | None = None  # it gives the intercept's part of the result
+    before: str = ""  # a method to call first
     bare: bool = False  # the constructor is not called
 
     @property
@@ -65,13 +67,24 @@ class Site:
     def slots(self) -> list[Slot]:
         built = self.owner and not (self.function.static or self.bare)
         places = {
-            "argument": () if self.function.name == "__init__" else self.function.parameters,
-            "constructor": self.owner.parameters if self.owner and built else (),
+            "argument": self._spread(() if self.function.name == "__init__" else self.function.parameters),
+            "constructor": self._spread(self.owner.parameters if self.owner and built else ()),
             "attribute": self.attributes,
             "script": dict.fromkeys(self._script_variables()),
             "constant": self.constants,
         }
         return [Slot(place, parameter) for place, parameters in places.items() for parameter in parameters]
+
+    def _spread(self, parameters: Sequence[Parameter]) -> Iterator[Parameter]:
+        """A dictionary of options stands for its entries."""
+        entries = [entry for function in self.code for entry in function.usage.entries]
+        for parameter in parameters:
+            keys = [*dict.fromkeys(key for holder, key in entries if holder == parameter.name)]
+            knobs = any(vocabulary.roles(key, ["rate", "steps", "penalty"]) for key in keys)
+            if knobs and vocabulary.is_a(parameter.name, "options") and parameter.name not in self.settings:
+                yield from (Parameter(key, within=parameter) for key in keys)
+            else:
+                yield parameter
 
     def _script_variables(self) -> Iterator[Parameter]:
         """Those that describe the script's data are always set, since its values fit no other data."""
@@ -84,8 +97,10 @@ class Site:
     @cached_property
     def containers(self) -> list[str]:
         uses = frozenset().union(*(function.uses for function in self.code))
-        hints = {hint.lower() for function in self.code for hint in function.usage.hints}
-        return layouts.containers(self.host.inventory.libraries, uses, lists="list" in hints)
+        named = {hint for function in self.code for hint in function.usage.hints}
+        return layouts.containers(
+            self.host.inventory.libraries, uses | named, lists=bool(named & {"list", "List"})
+        )
 
     @cached_property
     def keys(self) -> list[str]:
@@ -102,7 +117,7 @@ class Site:
             "name": self.name,
             "subject": self.subject,
             "location": self.function.location,
-            "uses": self.function.uses,
+            "uses": self.function.uses | ({self.partner.name} if self.partner else set()),
             "mode": self.mode,
         }
 
@@ -120,11 +135,17 @@ class Site:
         own, used = vocabulary.roles(name, among), self._suggested(name, among)
         if "momentum" in used:
             return ["momentum"]
+        if self.is_stepped(name) and {*own} & {"rate", "penalty"}:  # `alpha` and `beta` may be the line's
+            return [role for role in among if role in ("theta", "intercept")]
         if vocabulary.is_known(name):  # a letter says less than its use does
             telling = [role for role in used if len(name) == 1 and role in ("steps", "table", "tolerance")]
             telling += ["tolerance"] * ("tolerance" in used and vocabulary.has_role(name, "threshold"))
             return list(dict.fromkeys(telling + own))
         return used
+
+    def is_stepped(self, name: str) -> bool:
+        """Whether descent changes it."""
+        return self._suggested(name, ["intercept", "rate"]) == ["intercept"]
 
     def _suggested(self, name: str, among: Sequence[str]) -> list[str]:
         words = self.aliases(name)[1:]
@@ -212,40 +233,33 @@ class Site:
 
     def source(self, roles: Roles, values: Mapping[str, str], literals: Mapping[Slot, Any] = {}) -> list[str]:
         """The lines that prepare the call, then the call. `values` has an expression for each role."""
-        given = {
-            s: _literal(self.settings[s.parameter.name])
-            for s in self.slots
-            if s.parameter.name in self.settings
-        }
+        given = {s: calls.literal(self.default(s)) for s in self.slots if s.parameter.name in self.settings}
         given |= {slot: values[role] for slot, role in roles.items() if role in values}
         given |= {slot: repr(value) for slot, value in literals.items()}
-
-        def arguments(place: str) -> str:
-            texts, in_order = [], True
-            for slot in (slot for slot in self.slots if slot.place == place):
-                parameter = slot.parameter
-                in_order &= parameter.positional_only or (parameter.required and not parameter.keyword_only)
-                if slot in given:
-                    texts.append(given[slot] if in_order else f"{parameter.name}={given[slot]}")
-            return ", ".join(texts)
-
-        lent, replaced = (
-            ", ".join(f"{s.parameter.name}={given[s]}" for s in given if s.place == place)
-            for place in ("script", "constant")
-        )
+        texts: dict[str, dict[Parameter, str | None]] = defaultdict(dict)
+        for slot in self.slots:
+            texts[slot.place][slot.parameter] = given.get(slot)
+        lent, replaced = calls.keywords(texts["script"]), calls.keywords(texts["constant"])
         lines = [f"{self.script}.update({lent})"] * bool(lent)
         lines += [f"set_constants(target.{self.name}, {replaced})"] * bool(replaced)
-        if self.owner is None or self.function.static:
-            return [*lines, f"target.{self.name}({arguments('argument')})"]
-        owner = f"target.{self.owner.name}"
-        lines += [
-            f"model = object.__new__({owner})"
-            if self.bare
-            else f"model = {owner}({arguments('constructor')})"
-        ]
-        lines += [f"model.{s.parameter.name} = {given[s]}" for s in given if s.place == "attribute"]
-        trained = self.function.name == "__init__"
-        return [*lines, "model" if trained else f"model.{self.function.name}({arguments('argument')})"]
+        holder = f"target.{self.name}".rpartition(".")[0]
+        if self.owner and not self.function.static:
+            built = (
+                f"object.__new__({holder})"
+                if self.bare
+                else f"{holder}({calls.arguments(texts['constructor'])})"
+            )
+            lines += [f"model = {built}", *[f"model.{self.before}()"] * bool(self.before)]
+            lines += [f"model.{p.name} = {text}" for p, text in texts["attribute"].items() if text]
+            holder = "model"
+        if self.function.name == "__init__":
+            return [*lines, "model"]
+        call = f"{holder}.{self.function.name}({calls.arguments(texts['argument'])})"
+        if self.partner is None:
+            return [*lines, call]
+        own = {parameter.name: text for parameter, text in texts["argument"].items()}
+        theirs = {p: own.get(p.name) or _stand_in(p, values) for p in self.partner.parameters}
+        return [*lines, f"(slope := {call}, {holder}.{self.partner.name}({calls.arguments(theirs)}))"]
 
     @property
     def script(self) -> str:
@@ -266,8 +280,10 @@ class Site:
         return None
 
 
-def _literal(value: Any) -> str:
-    return f"float('{value}')" if isinstance(value, float) and not math.isfinite(value) else repr(value)
+def _stand_in(parameter: Parameter, values: Mapping[str, str]) -> str | None:
+    """A partner may call the data by other names, and may take the slope."""
+    data = vocabulary.roles(parameter.name, "Xy")
+    return values[data[0]] if data else "slope" if parameter.required else None
 
 
 def _suits(default: Any, role: str) -> bool:

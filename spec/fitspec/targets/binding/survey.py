@@ -70,6 +70,6 @@ class Survey:
         return min(found, key=lambda pair: pair[0])[1] if found else next(self._shown_losses(), None)
 
     def _shown_losses(self) -> Iterator[History]:
-        for name, stale in self.site.function.usage.shown if self.steps else ():
-            if vocabulary.is_a(name, "history") and not vocabulary.is_a(name, "not_history"):
+        for name, stale, is_loss in self.site.function.usage.shown if self.steps else ():
+            if (is_loss or vocabulary.is_a(name, "history")) and not vocabulary.is_a(name, "not_history"):
                 yield History(f"fitted.get({name!r}, [])", vague=False, local=True, stale=stale)

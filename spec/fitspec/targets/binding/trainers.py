@@ -40,7 +40,7 @@ class Search:
         )
         if not readings:  # an optional `data` may hold y too
             readings = list(islice(filter(Recipe.complete, site.readings(ROLES, OPTIONAL[1:], unknown)), 1))
-        readings += [roles | apart for roles in readings[:1] for apart in _optional_intercept(site, roles)]
+        readings += [roles | apart for roles in readings[:1] for apart in _optional_starts(site, roles)]
         readings.sort(key=lambda roles: "intercept" not in roles.values())  # beside `b`, `m` is a slope
         found = chain.from_iterable(self._bindings(*pair) for pair in product(self.families, readings))
         first = next(found, None) or self._broken(readings)
@@ -87,7 +87,11 @@ class Search:
             for recipe in self._recipes(family, roles, tier):
                 for estimator in self._read(recipe, model, X / shrink, y, dead_ends):
                     mark = _fingerprint(
-                        estimator, X / shrink, y, (recipe.layout.x, recipe.layout.y) == ("rows", "flat")
+                        estimator,
+                        X / shrink,
+                        y,
+                        (recipe.layout.x, recipe.layout.y, recipe.layout.container)
+                        == ("rows", "flat", "array"),
                     )
                     clear = mark and not (estimator.unsure or estimator.unanswered)
                     plain = not tier and recipe.is_plain and self._surely_trains(estimator, X / shrink, y)
@@ -150,15 +154,15 @@ class Search:
                 found += _Reading(survey, reading, y).estimators(recipe)
         ranked = [estimator for _, estimator in sorted(found, key=lambda pair: pair[0])]
         unscaled = [each for each in ranked if not (each.coefficients and each.coefficients.rescaled)]
-        return list(dict.fromkeys(ranked[:3] + unscaled[:1]))
+        return list(dict.fromkeys([*ranked[:1], *unscaled[:1], *ranked[1:3]]))
 
 
-def _optional_intercept(site: Site, roles: Roles) -> Iterator[Roles]:
-    """Beside a θ that must be given, the intercept's starting value may have a default."""
-    have = set(roles.values())
-    for slot in site.slots if "theta" in have and "intercept" not in have else ():
-        if slot not in roles and slot.place == "argument" and site.suits(slot, "intercept"):
-            yield {slot: "intercept"}
+def _optional_starts(site: Site, roles: Roles) -> Iterator[Roles]:
+    """θ may be needed in spite of its default, and beside a θ that is given, so may the intercept."""
+    role = "intercept" if "theta" in roles.values() else "theta"
+    for slot in site.slots if role not in roles.values() else ():
+        if slot not in roles and slot.place in ("argument", "constructor") and site.suits(slot, role):
+            yield {slot: role}
 
 
 def _survey(recipe: Recipe, family: Family, X: Array, y: Array, steps: int = FEW_STEPS) -> Survey:
@@ -197,6 +201,9 @@ class _Reading:
         if where and coefficients.table(survey, where).shape[1] == 2:
             estimators.append(replace(estimator, one_vs_rest=True, memo={}))
         loss = self._loss(recipe)
+        if where and where.rescaled:  # only a fit that is well on its way tells one scaling from another
+            rate = self._knobs()["rate"]
+            loss = min(self._loss(recipe, steps=200, rate=times * rate) for times in (1, len(self.y)))
         return [(loss, estimator) for estimator in estimators]
 
     def _settle_knobs(self, recipe: Recipe) -> Recipe:

@@ -29,8 +29,8 @@ def _respelt(name: str) -> str:
         if len(word) < 5 or word.removesuffix("s") in _SPELLINGS:
             return word
         known = "|".join(_SPELLINGS)
-        apart = re.sub(f"^({known})(?=...)|(?<=...)({known})$", r"_\g<0>_", word)
-        return next(iter(get_close_matches(word, _SPELLINGS, 1, 0.8)), apart)
+        apart = re.sub(f"^({known})(?=...)|(?<=...)({known})$|(?<=^[bmw])gradient$", r"_\g<0>_", word)
+        return apart if apart != word else next(iter(get_close_matches(word, _SPELLINGS, 1, 0.8)), word)
 
     return snake("_".join(map(corrected, snake(name).split("_"))))
 
@@ -90,7 +90,7 @@ def family(name: str) -> str | None:
 
 def says(name: str, word: str) -> bool:
     """Whether the name contains such a word."""
-    return bool(_pattern("words", word, False).search(snake(name)))
+    return any(_pattern("words", word, False).search(text) for text in (snake(name), _respelt(name)))
 
 
 def is_a(name: str, word: str) -> bool:
