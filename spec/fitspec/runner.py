@@ -10,6 +10,7 @@ import numpy as np
 
 from fitspec import causes
 from fitspec.clauses import CLAUSES, Clause, select
+from fitspec.clauses.judging import convergence
 from fitspec.errors import Inapplicable, Stopped, Undecided, Unloadable, Unwritten, defect
 from fitspec.operations import OPERATIONS
 from fitspec.options import Options
@@ -96,7 +97,8 @@ class Session:
                 if len(other.queries) < len(first.queries) or (first.history and not other.history):
                     continue
                 left = trouble(other, [worst])
-                if left is None:
+                # Stopping early does not show that it is another model than it seemed.
+                if left is None and (other.operation == first.operation or convergence.arrives(other)):
                     return other
                 if other.operation == first.operation and self.find(worst, other).status == "pass":
                     best, worst = other, left

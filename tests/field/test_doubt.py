@@ -88,9 +88,28 @@ def root_cost(theta, X, y):
     return np.sqrt(np.mean((X @ theta - y) ** 2))
 
 
+def mistakes(y, y_pred):
+    return np.mean(y != y_pred)
+
+
+def squared_correlation(y_true, y_pred):
+    return np.corrcoef(y_true, y_pred)[0, 1] ** 2
+
+
+def nearest_grade(X, weights):
+    return np.rint(X @ weights)
+
+
 @pytest.mark.parametrize(
     ("name", "function"),
-    [("precision", macro_precision), ("confusion_matrix", binary_counts), ("cost", root_cost)],
+    [
+        ("precision", macro_precision),
+        ("confusion_matrix", binary_counts),
+        ("cost", root_cost),
+        ("identity_loss", mistakes),
+        ("r_squared", squared_correlation),
+        ("predict", nearest_grade),
+    ],
 )
 def test_a_relative_with_the_same_name_is_listed_and_not_failed(name, function):
     report = fitspec.check({name: function})
@@ -124,3 +143,30 @@ def test_data_beside_predictions_is_not_taken_for_a_table():
         return np.mean([(point[1] - p) ** 2 for point, p in zip(data, predictions, strict=True)]) / 4
 
     assert fitspec.check(loss).verdict == "undecided"
+
+
+def test_a_librarys_not_implemented_error_does_not_excuse_the_code_that_calls_it(check_changed):
+    refusal = "def grad(X, y, theta):\n    if len(X) == 2: numbers.Real.__float__(0)"
+    change = ("def grad(X, y, theta):", refusal, "import numpy", "import numbers, numpy")
+    assert check_changed(COLUMNS, *change).verdict == "fails"
+
+
+def test_features_of_two_columns_are_not_taken_for_a_table_and_a_degree():
+    def map_feature(first, second, degree=2):
+        return np.column_stack(
+            [first**i * second**j for i in range(degree + 1) for j in range(degree + 1 - i)]
+        )
+
+    assert list(fitspec.check(map_feature).unchecked) == ["map_feature"]
+
+
+def test_constants_are_set_for_one_call_only():
+    def train(X, y):
+        rate, theta = 0.5, np.zeros(X.shape[1])
+        for _ in range(50):
+            theta = theta - rate * X.T @ (X @ theta - y) / len(y)
+        return theta
+
+    before = train.__code__
+    assert "set_constants(train, steps=steps)" in fitspec.check(train).bindings[0].call
+    assert train.__code__ is before

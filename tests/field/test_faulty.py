@@ -5,6 +5,8 @@ import pytest
 COURSE, COLUMNS, PENALISED = "course_functions.py", "column_vectors.py", "penalised_functions.py"
 DESCENT, CLOSED = "linear_classes.py:DescentRegression", "linear_classes.py:ClosedFormRegression"
 LOGISTIC, SOFTMAX = "logistic_classes.py:DescentLogistic", "logistic_classes.py:SoftmaxRegression"
+BODY, APART, LOOP = "settings_in_the_body.py", "slope_and_intercept_apart.py", "cross_validation.py"
+MODES = "linear_classes.py:TwoSolverRegression"
 LSTSQ = "np.linalg.lstsq(ones(X), y)[0]"
 BIAS_STEP = "self.b -= self.lr * errors.sum() / m"
 TWICE = (BIAS_STEP, "self.b -= 2 * self.lr * errors.sum() / m")
@@ -165,6 +167,114 @@ FAULTS = {
         "np.eye(A.shape[1])",
         "np.diag([0, *X.std(axis=0)])",
         "linear.fit.penalty-shrinks-weights",
+    ),
+    "the script's count is misused": (
+        "script_variables.py",
+        "(2 * m)",
+        "2 * m",
+        "linear.loss.matches-formula",
+    ),
+    "a fixed rate hides a second division": (
+        BODY,
+        "(p - y) / len(y)",
+        "(p - y) / len(y) ** 2",
+        "logistic.fit.steps-along-gradient",
+    ),
+    "a printed loss is in base 10": (BODY, "np.log(", "np.log10(", "logistic.fit.reports-its-loss"),
+    "an open-ended loop divides by n": (
+        BODY,
+        "theta - y) / len(y)",
+        "theta - y) / len(theta)",
+        "linear.fit.steps-along-gradient",
+    ),
+    "options in a dictionary, no intercept in the errors": (
+        "options_in_a_dictionary.py",
+        "+ theta[0] - y",
+        "- y",
+        "linear.fit.reaches-optimum",
+    ),
+    "the intercept's function adds": (
+        APART,
+        "np.mean(ys) - slope",
+        "np.mean(ys) + slope",
+        "linear.fit.reaches-optimum",
+    ),
+    "the intercept's gradient has x too": (
+        APART,
+        "[w * x + b - y for",
+        "[(w * x + b - y) * x for",
+        "linear.gradient.matches-autodiff",
+    ),
+    "an error function lacks brackets": (APART, "m * x - b", "m * x + b", "linear.loss.matches-formula"),
+    "a loop trains on a row that it tests": (
+        LOOP,
+        "len(y)), held)",
+        "len(y)), held[1:])",
+        "validation.kfold.tests-each-row-once",
+    ),
+    "root of the sum": (LOOP, "np.sqrt(np.mean(", "np.sqrt(np.sum(", "metrics.rmse.matches-formula"),
+    "errors keep their signs": (
+        LOOP,
+        "np.abs(actual - predicted)",
+        "actual - predicted",
+        "metrics.mae.matches-formula",
+    ),
+    "R² around the predictions' mean": (
+        LOOP,
+        "actual.mean()",
+        "predicted.mean()",
+        "metrics.r2.matches-formula",
+    ),
+    "the fit penalises the intercept and its loss does not": (
+        "misspelt_names.py",
+        "np.append(0, thetta[1:])",
+        "thetta",
+        "logistic.fit.penalty-shrinks-weights",
+    ),
+    "a step from predictions divides by n": (
+        "step_from_predictions.py",
+        "len(X)",
+        "len(weights)",
+        "softmax.gradient.matches-autodiff",
+    ),
+    "a second mode divides twice": (
+        MODES,
+        "slope / len(A)",
+        "slope / len(A) ** 2",
+        "linear.fit.steps-along-gradient",
+    ),
+    "the gradient is never cleared": (
+        MODES,
+        "slope = np.zeros(len(theta))",
+        "slope = slope if _ else np.zeros(len(theta))",
+        "linear.fit.steps-along-gradient",
+    ),
+    "its own score has the wrong spread": (MODES, "np.var(y)", "np.std(y)", "linear.fit.scores-itself"),
+    "an L1 loss and its gradient differ by 2": (
+        PENALISED,
+        "np.sum(theta[1:] ** 2)",
+        "np.sum(np.abs(theta[1:]))",
+        "m * theta[1:]",
+        "m * np.sign(theta[1:])",
+        "logistic.gradient.matches-own-loss",
+    ),
+    "a function scales new rows by themselves": (
+        COLUMNS,
+        "    return X @ theta\n",
+        "    return theta[0] + (X - X.mean(axis=0)) / X.std(axis=0) @ theta[1:]\n",
+        "linear.predict.matches-formula",
+    ),
+    "predict calls a method wrongly": (
+        LOGISTIC,
+        "in squash(X @ self.weights + self.bias)",
+        "in squash()",
+        "logistic.fit.predicts-rows-independently",
+    ),
+    "a name that is never set": (
+        DESCENT,
+        "self.w -= self.lr",
+        "self.w -= self.rate",
+        "linear.fit.uses-every-row",
     ),
     "an arbitrary loss": (COLUMNS, "** 2) / len(y)", "** 4) / 7", "linear.loss.matches-formula"),
     "a constant loss": (COURSE, "return total /", "return 0 /", "linear.loss.matches-formula"),

@@ -70,7 +70,11 @@ def probabilities_follow_scores(estimator: Estimator, X: Array, y: Array) -> Non
     answers.kinds(estimator, "probability")
     model, rows = convergence.trained(estimator, X, y), answers.new_rows(X)
     p = LOGISTIC.response(answers.exposed_scores(model, rows))
-    answers.check_probabilities(model, rows, np.column_stack([1 - p, p]))
+    accepted = [np.column_stack([1 - p, p])]
+    if estimator.one_vs_rest:  # each class has a model of its own
+        each = LOGISTIC.response(with_ones(rows) @ model.table)
+        accepted += [each, each / each.sum(axis=1, keepdims=True)]
+    answers.check_probabilities(model, rows, *accepted)
 
 
 @must(
@@ -232,7 +236,12 @@ def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
     if plain and plain.error > trial.NOISY:
         raise Inapplicable("it stops too early for a penalty to show")
     for strength in convergence.strengths(len(X)):
-        fit = convergence.converge(estimator, X, y, strength)
+        try:
+            fit = convergence.converge(estimator, X, y, strength)
+        except Raised as error:
+            if strength > 1 and str(error).startswith(("AssertionError", "ValueError")):
+                raise Inapplicable("it refuses a strength that is large enough to show") from None
+            raise
         on = fit.model
         assert on
         off = estimator.fit(on.X, on.y, **dict(on.knobs) | {"penalty": 0.0}).theta

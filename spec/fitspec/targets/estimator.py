@@ -183,9 +183,13 @@ class Model:
     @cached_property
     def coefficients(self) -> Array | None:
         """The parameters that it exposes, in the units of X."""
-        where = self.estimator.coefficients
-        values = [numbers(value) for value in self._values]
-        return self.two_class(where.read(values, self.X)) if where else None
+        return self.two_class(self.table) if self.estimator.coefficients else None
+
+    @property
+    def table(self) -> Array:
+        """The same with a column for each class, as it holds them."""
+        assert self.estimator.coefficients
+        return self.estimator.coefficients.read([numbers(value) for value in self._values], self.X)
 
     def two_class(self, table: Array) -> Array:
         """A vector where one score a row says everything; the table itself for three classes or more."""

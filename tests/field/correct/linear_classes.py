@@ -201,3 +201,59 @@ class HoldingRegression(Linear):
             residuals = self.predict(X[:kept]) - y[:kept]
             self.errors.append(np.abs(residuals).sum())
             self.w, self.b = self.w - lr * residuals @ X[:kept] / kept, self.b - lr * residuals.mean()
+
+
+class TwoSolverRegression(Linear):
+    """It has a second mode, and scores itself."""
+
+    def __init__(self, solver="normal", lr=0.01, n_iters=1000):
+        self.solver, self.lr, self.n_iters = solver, lr, n_iters
+
+    def fit(self, X, y):
+        A = ones(X)
+        theta = np.zeros(A.shape[1])
+        if self.solver == "normal":
+            theta = np.linalg.pinv(A) @ y
+        elif self.solver == "gd":
+            for _ in range(self.n_iters):
+                slope = np.zeros(len(theta))
+                slope += A.T @ (A @ theta - y)
+                theta -= self.lr * slope / len(A)
+        self.b, self.w = theta[0], theta[1:]
+
+    def score(self, X, y):
+        r2 = 1 - np.mean((y - self.predict(X)) ** 2) / np.var(y)
+        return r2
+
+
+class GreekLineRegression:
+    """`alpha` is the slope, and the list of losses is filled only on request."""
+
+    def __init__(self, alpha=0.0, beta=0.0, lr=0.01, epochs=100):
+        self.alpha, self.beta, self.lr, self.epochs = alpha, beta, lr, epochs
+
+    def fit(self, x, y, save_losses=False):
+        self.losses = np.empty(self.epochs)
+        for epoch in range(self.epochs):
+            errors = self.predict(x) - y
+            self.alpha -= self.lr * np.mean(errors * x)
+            self.beta -= self.lr * np.mean(errors)
+            if save_losses:
+                self.losses[epoch] = np.mean(errors**2)
+
+    def predict(self, x):
+        return self.alpha * x + self.beta
+
+
+class PreparedRegression:
+    """Another method must be called before `fit`."""
+
+    def __init__(self, X, y):
+        self.X, self.y, self.theta = X, y, np.zeros(X.shape[1] + 1)
+
+    def add_bias(self):
+        self.X = ones(self.X)
+
+    def fit(self, lr=0.01, epochs=100):
+        for _ in range(epochs):
+            self.theta -= lr * self.X.T @ (self.X @ self.theta - self.y) / len(self.y)

@@ -159,3 +159,63 @@ class UnseededLogistic:
 
     def predict(self, X):
         return self.classes_[(self.predict_proba(X) >= 0.5).astype(int)]
+
+
+class SubgradientLogistic:
+    """Its L1 steps circle zero, and it refuses a large strength."""
+
+    def __init__(self, lr=0.1, n_iters=100, l1_coef=0.0):
+        assert 0 <= l1_coef <= 1
+        self.lr, self.n_iters, self.l1_coef = lr, n_iters, l1_coef
+
+    def fit(self, X, y):
+        A = ones(X)
+        self.weights = np.ones(A.shape[1])
+        for _ in range(self.n_iters):
+            slope = A.T @ (squash(A @ self.weights) - y) / len(y) + self.l1_coef * np.sign(self.weights)
+            self.weights -= self.lr * slope
+
+
+class ClassByClassLogistic:
+    """It keeps each class's weights in a dictionary."""
+
+    def __init__(self, lr=0.1, epochs=100):
+        self.lr, self.epochs, self.weights = lr, epochs, {}
+
+    def fit(self, X, y):
+        A = ones(X)
+        for label in np.unique(y):
+            w = np.zeros(A.shape[1])
+            for _ in range(self.epochs):
+                w -= self.lr * A.T @ (squash(A @ w) - (y == label)) / len(y)
+            self.weights[label] = w
+
+    def predict(self, X):
+        return np.argmax([ones(X) @ w for w in self.weights.values()], axis=0)
+
+
+class IndependentOutputsLogistic:
+    """One sigmoid for each column of a one-hot y, from a random start."""
+
+    def __init__(self, n_features, n_classes):
+        self.W, self.b = np.random.rand(n_features, n_classes), np.random.rand(n_classes)
+
+    def fit(self, X, Y, lr=0.1, epochs=100):
+        for _ in range(epochs):
+            errors = self.predict(X) - Y
+            self.W -= lr * X.T @ errors / len(X)
+            self.b -= lr * errors.mean(axis=0)
+
+    def predict(self, X):
+        return squash(X @ self.W + self.b)
+
+
+class ScaledRowLogistic:
+    """Each row's gradient is multiplied by m, to stand for that of the summed loss."""
+
+    def fit(self, X, y, lr=0.001, epochs=10):
+        A = ones(X)
+        self.w = np.zeros(A.shape[1])
+        for _ in range(epochs):
+            for row in np.random.permutation(len(y)):
+                self.w -= lr * len(y) * (squash(A[row] @ self.w) - y[row]) * A[row]

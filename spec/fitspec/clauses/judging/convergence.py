@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from fitspec.clauses.judging.traits import probe_of
-from fitspec.clauses.judging.trial import Fit, Trial
+from fitspec.clauses.judging.trial import NOISY, Fit, Trial
 from fitspec.clauses.registry import Violation
 from fitspec.errors import Inapplicable, Raised, Stopped, Undecided
 from fitspec.oracles.families import Array
@@ -34,6 +34,11 @@ def converge(estimator: Estimator, X: Array, y: Array, penalty: float = 0.0) -> 
 def study(estimator: Estimator) -> Fit:
     """The fit on the probe, with any penalty that can be turned off turned off."""
     return converge(estimator, *probe_of(estimator))
+
+
+def arrives(estimator: Estimator) -> bool:
+    fit = converged(estimator, *probe_of(estimator))
+    return bool(fit and fit.error <= NOISY)
 
 
 def _may_hide_penalty(estimator: Estimator, X: Array) -> bool:

@@ -1,5 +1,7 @@
 """Compares the loss that a trainer reports, or calls, with the model that it returns."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from fitspec.clauses.judging import convergence, stepping, traits, trial
@@ -31,6 +33,17 @@ def check(estimator: Estimator, X: Array, y: Array, penalty: float) -> None:
         raise Inapplicable("its loss may be that of rescaled targets")
     if penalty and "penalty" not in estimator.knobs:
         raise Inapplicable("it takes no penalty")
+    _compare(estimator, X, y, penalty)
+    fit = convergence.converged(estimator, X, y, penalty) if penalty else None
+    if (
+        fit and 0 < fit.objective.l1 + fit.objective.l2 < penalty / 3
+    ):  # it is divided by m, so it hardly shows
+        with suppress(Inapplicable):
+            _compare(estimator, X, y, penalty * len(X))
+
+
+def _compare(estimator: Estimator, X: Array, y: Array, penalty: float) -> None:
+    assert estimator.history
     model, added, at_rest = _model(estimator, X, y, penalty)
     losses, family, m = history(model), estimator.family, len(X)
     if not np.any(np.abs(losses) > 1e-100) and not np.isnan(losses).any():
@@ -61,25 +74,23 @@ def check_own_objective(estimator: Estimator, fit: trial.Fit, strength: float) -
     """Where the fit has ended, the slope of the penalised loss that it calls is zero."""
     model, where, family = fit.model, estimator.coefficients, estimator.family
     exact = fit.error <= trial.REACHED and not (fit.objective.l1 or estimator.inverse_penalty)
-    if not (model and exact and where and where.has_intercept and not where.rescaled) or model.theta.ndim > 1:
+    if not (model and exact and where and not where.rescaled) or model.theta.ndim > 1:
         return
-    theta, m = model.theta, len(model.X)
-    called = [
-        f for f in estimator.siblings(f"{family.name}_loss") if f.name.rpartition(".")[2] in estimator.uses
-    ]
+    first = 0 if where.has_intercept else 1
+    theta, X, m = model.theta[first:], with_ones(model.X)[:, first:], len(model.X)
+    losses = estimator.siblings(f"{family.name}_loss")
+    called = [loss for loss in losses if loss.name.rpartition(".")[2] in estimator.uses]
     for loss in called[: len(called) == 1]:
-        penalty = loss.convention.penalty
-        if (
-            loss.penalty
-            and penalty.power == 2
-            and (penalty.free == 0 or (loss.shape.ones and not penalty.free))
-        ):
+        penalty, ones = loss.convention.penalty, loss.shape.ones
+        if not (loss.penalty and penalty.power == 2) or penalty.free == -1 or (ones and first):
+            continue
+        if penalty.free == 0 or ones:  # otherwise the loss may not have been given the intercept at all
             pull = loss.convention.extra(theta, m, strength, gradient=True)
-            slope = loss.convention.multiple(m) * family.gradient(theta, with_ones(model.X), model.y) + pull
+            slope = loss.convention.multiple(m) * family.gradient(theta, X, model.y) + pull
             model.show()
-            what = f"the slope of {loss.name} where the fit ends (intercept first)"
+            what = f"the slope of {loss.name} where the fit ends"
             details = {"X": model.X, "y": model.y, "penalty": strength}
-            assert_within(slope, 0 * slope, 0.15 * np.abs(pull).max(), what, involves=loss.name, **details)
+            assert_within(slope, 0 * slope, 0.05 * np.abs(pull).max(), what, involves=loss.name, **details)
 
 
 def _is_another_measure(values: Array, residuals: Array, y: Array) -> bool:
@@ -96,8 +107,6 @@ def _model(estimator: Estimator, X: Array, y: Array, penalty: float) -> tuple[Mo
     """A model, what its penalty adds to the mean loss, and whether it has stopped moving."""
     moving = traits.is_stochastic(estimator) or (estimator.history and estimator.history.stale)
     fit = None if moving else convergence.converged(estimator, X, y, penalty)
-    if fit and penalty and 0 < fit.objective.l1 + fit.objective.l2 < penalty / 3:  # it is divided by m
-        fit = convergence.converged(estimator, X, y, penalty * len(X))
     if fit and fit.model and (fit.error <= trial.REACHED or not penalty):
         if fit.objective.penalised and estimator.coefficients and estimator.coefficients.rescaled:
             raise Inapplicable("its penalty is on rescaled coefficients")

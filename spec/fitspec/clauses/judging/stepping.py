@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fitspec.clauses.judging.traits import is_single
+from fitspec.clauses.judging.traits import is_single, is_stochastic
 from fitspec.clauses.registry import Violation
 from fitspec.errors import Inapplicable, Raised
 from fitspec.oracles.families import LINEAR, Array, Family, with_ones
@@ -109,20 +109,20 @@ def multiple(estimator: Estimator, m: int) -> float | None:
 
 def check(estimator: Estimator) -> None:
     steps = along(estimator)
+    # A row's gradient times m stands for the summed loss's, and an epoch takes m such steps.
+    accepted = [*conventions(estimator.family), *[(1.0, 2)] * is_stochastic(estimator)]
 
-    def misses(convention: tuple[float, bool], step: Step, move: Array) -> tuple[float, Array]:
-        factor, summed = convention
-        expected = factor * (len(step.model.X) if summed else 1) * step.gradient
+    def misses(convention: tuple[float, int], step: Step, move: Array) -> tuple[float, Array]:
+        factor, power = convention
+        expected = factor * len(step.model.X) ** power * step.gradient
         expected[0] *= abs(move[0]) > 1e-6 * np.abs(move).max()  # an intercept may be absent
         if estimator.coefficients is None:  # or be spread over several columns of ones
             expected[0] = move[0]
         return float(np.linalg.norm(move - expected) / np.linalg.norm(expected)), expected
 
-    def nearest(moves: list[Array]) -> tuple[tuple[float, bool], list[Step]]:
+    def nearest(moves: list[Array]) -> tuple[tuple[float, int], list[Step]]:
         pairs = list(zip((step for step, _ in steps), moves, strict=True))
-        best = min(
-            conventions(estimator.family), key=lambda c: sum(np.log1p(misses(c, *pair)[0]) for pair in pairs)
-        )
+        best = min(accepted, key=lambda c: sum(np.log1p(misses(c, *pair)[0]) for pair in pairs))
         return best, [step for step, move in pairs if misses(best, step, move)[0] > 3 * slack(estimator)]
 
     convention, wrong = nearest([step.move for step, _ in steps])

@@ -7,7 +7,7 @@ from fitspec.errors import Misuse, Undecided, Unwritten, defect, suggestion
 from fitspec.operations import ESTIMATORS, OPERATIONS
 from fitspec.options import Options
 from fitspec.oracles.families import LINEAR
-from fitspec.targets.binding import kinds, metrics, modes, recipes, recognition, vocabulary
+from fitspec.targets.binding import kinds, modes, recipes, recognition, vocabulary
 from fitspec.targets.binding.sites import Site, Unbound, Unrelated
 from fitspec.targets.bound import Bound
 from fitspec.targets.bound import Function as Formula
@@ -98,7 +98,7 @@ class Binder:
             return error
         except Exception as error:
             reason = str(error) if isinstance(error, Undecided) else defect(error)
-            if site.mode or (isinstance(error, Undecided) and kind in (*metrics.METRICS, "cross_validation")):
+            if site.mode or (isinstance(error, Undecided) and kind == "cross_validation"):
                 return Unbound(reason)
             self._doubt(site, reason)
             return None

@@ -75,6 +75,11 @@ class Search:
         readings.sort(key=lambda roles: ("intercept" not in roles.values(), not self._evident(roles)))
         # A lone unknown name is what the others leave over.
         clear = len(self.site.unnamed(ROLES)) <= (len(readings) == 1 and self.kind != "prediction")
+        # Nor is it a guess which of two takes X and which y, since their shapes differ.
+        clear |= (
+            any({roles[slot] for slot in self.site.unnamed(ROLES)} <= {"X", "y"} for roles in readings[:1])
+            and self.kind != "prediction"
+        )
         named = clear and any(self._evident(roles) for roles in readings[:1])
         # `C` may be the strength itself.
         inverse = [roles for roles in readings[:1] if "inverse_penalty" in roles.values()]
@@ -96,7 +101,9 @@ class Search:
                 try:
                     distance, function = recognition.recognise(self.site, function, family, probes)
                     # A row or a column has a side of 1, so a wrong divisor can pass for a sum.
-                    sure = layout.y not in ("row", "column") or not function.convention.summed
+                    sure = not function.convention.summed or (
+                        layout.y not in ("row", "column") and layout.theta != "row"
+                    )
                     if distance <= recognition.MATCH and (sure or (matrix and meant)):
                         return function
                     plausible = recognition.plausible(function, *probes(family, function.shape)[0])
@@ -125,7 +132,9 @@ class Search:
         """With no outright match, the call that its author most likely meant."""
         suspects = [t for t in tried if t.plausible]
         sums = [t for t in tried if t.distance <= recognition.MATCH]
-        if sums and not any(t.layout.y == "flat" and t.family is sums[0].family for t in suspects):
+        if sums and not any(
+            t.layout.y == "flat" and t.layout.theta != "row" and t.family is sums[0].family for t in suspects
+        ):
             return sums[0].function
         # A wrong value in an unusual layout more likely means a function that was not understood.
         usual = [

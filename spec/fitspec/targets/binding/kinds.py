@@ -23,6 +23,7 @@ from fitspec.targets.host import Function, Parameter
 
 FORMULAS = ("loss", "gradient", "prediction")
 _KINDS = {"predict": "prediction", "descent": "trainer", "sgd": "trainer", "squares": "trainer"}
+_CORE = ("trainer", "loss", "gradient")
 _STATE = ("X", "y", "theta", "intercept", "penalty", "inverse_penalty", "m", "n", "classes")
 
 
@@ -43,7 +44,12 @@ def kind_of(site: Site) -> str | None:
         ]
         return "cross_validation" if any(calls) or kind == "cross_validation" else kind
     squares = ("**", "square") in function.usage.meanings or "square" in function.uses
-    if kind == "perhaps" and squares and vocabulary.says(function.name, "error"):
+    if (
+        kind == "perhaps"
+        and squares
+        and vocabulary.says(function.name, "error")
+        and not context.squashes(function)
+    ):
         kind = "loss" if {"theta", "X", "y"} <= argument_roles(site) else kind
     if kind == "trainer" and _only_gives_a_gradient(site):
         return "gradient"
@@ -96,7 +102,8 @@ def _yields_parameters(site: Site) -> bool:
     """Whether it takes data and returns what is named as parameters, or what a solver gave."""
     returns, given = site.function.returns, argument_roles(site, "constructor", "script")
     named = any(name.isidentifier() and vocabulary.has_role(name, "theta") for name in returns)
-    named |= bool(returns) and vocabulary.says(site.function.name, "result")
+    takes_data = {"X", "y"} <= argument_roles(site, "script")
+    named |= bool(returns) and takes_data and vocabulary.says(site.function.name, "result")
     solved = any(vocabulary.says(text, "solves") or ").I" in text for text in returns)
     open_names = len(site.unnamed(recipes.ROLES))
     return (
@@ -107,15 +114,16 @@ def _yields_parameters(site: Site) -> bool:
 
 
 def _is_last_hope(site: Site) -> bool:
-    """Whether it takes just X and y, in a regression class that has no `fit`."""
-    owner, required = site.owner, [p.name for p in site.function.parameters if p.required]
-    if (
-        not owner
-        or not vocabulary.says(owner.name, "regression")
-        or any(vocabulary.says(m, "fit") for m in owner.methods)
-    ):
-        return False
-    return len(required) == 2 and all(map(vocabulary.has_role, required, "Xy"))
+    """Whether it takes just X and y, in a regression class with no `fit` or a file with nothing better."""
+    owner, inventory = site.owner, site.host.inventory
+    required = [p.name for p in site.function.parameters if p.required]
+    if owner:
+        alone = vocabulary.says(owner.name, "regression") and not any(
+            vocabulary.says(m, "fit") for m in owner.methods
+        )
+    else:
+        alone = not (inventory.classes or any(vocabulary.kind(name) in _CORE for name in inventory.functions))
+    return alone and len(required) == 2 and all(map(vocabulary.has_role, required, "Xy"))
 
 
 def _is_entry(site: Site) -> bool:
@@ -294,7 +302,7 @@ def _trainer(site: Site) -> Bound:
     owner = site.owner
     name, kind = site.function.name, vocabulary.kind(site.function.name)
     evident = kind in ("trainer", "gradient") or name == "__init__" or vocabulary.says(name, "regression")
-    evident |= bool(site.partner) or vocabulary.says(name, "result")
+    evident |= bool(site.partner) or (vocabulary.says(name, "result") and not owner)
     evident |= kind == "perhaps" and "steps" in estimator.knobs
     idle = "theta" in argument_roles(site) and not (site.function.loops or estimator.knobs or site.owner)
     if not site.chosen and (idle or not evident):

@@ -171,6 +171,7 @@ def tier(
     ys = ["flat", "column", "row"] if takes_y else ["flat"]
     if family is not LINEAR and takes_y:
         ys += ["one-hot", "one-hot columns"] + ["signed"] * (family is not SOFTMAX)
+        ys.sort(key=lambda y: "classes" in roles and y not in ("flat", "one-hot"))
     thetas = ["flat", "row"] if family is SOFTMAX else ["flat", "column", "row"]
     places = list(product(["apart"] if apart else ones, thetas if takes_theta else ["flat"]))
     places += [("apart", form) for form in ("pair", "dict") if takes_theta and not apart]

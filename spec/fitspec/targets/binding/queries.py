@@ -49,7 +49,7 @@ class Interview:
     def _ask(self, method: Function, word: str) -> None:
         site, own, problem = Site(self.site.host, method, settings=self.site.settings), self.layout, ""
         roles = _roles(site)
-        if roles is None or method.stub:
+        if roles is None or method.stub or (not method.returns and "print" in method.uses):
             return
         layouts = [
             own,

@@ -21,7 +21,7 @@ def of(trainer: Site, layout: Layout, holder: str, methods: Mapping[str, Functio
         site = Site(trainer.host, replace(method, script=()), settings=trainer.settings)
         for roles in site.readings(["X", "y", "threshold"], ["X", "y", "threshold"]):
             data = {"X", "y"} & {*roles.values()}
-            if len(data) == 1 or method.variables or name.startswith("_"):
+            if len(data) == 1 or not (data or measure) or method.variables or name.startswith("_"):
                 continue
             X = layout.samples("np.insert(X_new, 0, 1, axis=1)", "X_new")
             ys = [replace(layout, y=form).labels("2") for form in dict.fromkeys([layout.y, "flat", "column"])]

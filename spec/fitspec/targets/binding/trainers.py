@@ -42,7 +42,12 @@ class Search:
             readings = list(islice(filter(Recipe.complete, site.readings(ROLES, OPTIONAL[1:], unknown)), 1))
         readings += [roles | apart for roles in readings[:1] for apart in _optional_starts(site, roles)]
         readings.sort(key=lambda roles: "intercept" not in roles.values())  # beside `b`, `m` is a slope
-        found = chain.from_iterable(self._bindings(*pair) for pair in product(self.families, readings))
+        pairs = [
+            (f, r)
+            for f, r in product(self.families, readings)
+            if f is not LINEAR or "classes" not in r.values()
+        ]
+        found = chain.from_iterable(self._bindings(*pair) for pair in pairs)
         first = next(found, None) or self._broken(readings)
         if first is None:
             problem = str(self.errors[0]) if self.errors and not self.ran else "it keeps no parameters"
