@@ -94,11 +94,11 @@ class Session:
         with suppress(Undecided):
             for other in first.alternatives if worst and first not in self._stopped else ():
                 assert worst and isinstance(other, Estimator)
-                if len(other.queries) < len(first.queries) or (first.history and not other.history):
+                other.peers = first.peers
+                if _shows_less(other, first):
                     continue
                 left = trouble(other, [worst])
-                # Stopping early does not show that it is another model than it seemed.
-                if left is None and (other.operation == first.operation or convergence.arrives(other)):
+                if left is None:
                     return other
                 if other.operation == first.operation and self.find(worst, other).status == "pass":
                     best, worst = other, left
@@ -191,6 +191,20 @@ class Session:
             inventory.left_out,
             strict=self.options.strict,
         )
+
+
+def _shows_less(other: Estimator, first: Estimator) -> bool:
+    """Whether it could pass only by hiding what the first binding has found, or by stopping early."""
+    intercepts = [bool(each.coefficients and each.coefficients.has_intercept) for each in (first, other)]
+    return (
+        len(other.queries) < len(first.queries)
+        or bool(first.history and not other.history)
+        or (intercepts == [True, False] and not first.is_class and convergence.arrives(first))
+        or (
+            (other.operation != first.operation or convergence.arrives(first))
+            and not convergence.arrives(other)
+        )
+    )
 
 
 def _essential(bound: Bound) -> list[Clause]:

@@ -52,6 +52,16 @@ def test_stopping_short_at_the_defaults_is_reported_and_does_not_fail():
     assert "short of the optimum" in report.results[0].message
 
 
+def test_a_tiny_penalty_that_cannot_be_turned_off_is_no_fault(check_changed):
+    change = ("self.lr * X.T @ errors / m", "self.lr * (X.T @ errors / m + 0.0005 * self.w)")
+    assert check_changed("linear_classes.py:DescentRegression", *change).verdict == "conforms"
+
+
+def test_a_name_that_says_linear_regression_outweighs_one_that_says_binary(check_changed):
+    report = check_changed("linear_classes.py:BinaryLinearRegression", "ClosedForm", "BinaryLinear")
+    assert (report.verdict, report.bindings[0].operation) == ("conforms", "LinearRegression")
+
+
 def test_strict_fails_another_convention():
     target = str(CORRECT / "column_vectors.py")
     assert fitspec.check(target, only="linear.loss.matches-formula", strict=True).verdict == "fails"

@@ -124,7 +124,9 @@ def updates_together(estimator: Estimator) -> None:
         expected = move[[0, *twins]]
         if twins[-1] == 0 and not (estimator.coefficients and abs(move[0]) > 1e-6 * np.abs(move).max()):
             expected[-1] = move[-1]
-        tolerance = stepping.slack(estimator) / 30 * (np.abs(move).max() + np.abs(step.start).max())
+        # A penalty too small to be found in the fit still parts a column of ones from the intercept.
+        shares = np.where([False, *np.equal(twins, 0)], 3e-3, stepping.slack(estimator) / 30)
+        tolerance = shares * (np.abs(move).max() + np.abs(step.start).max())
         assert_within(
             move,
             expected,
@@ -237,17 +239,16 @@ def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
         raise Inapplicable("it stops too early for a penalty to show")
     for strength in convergence.strengths(len(X)):
         try:
-            fit = convergence.converge(estimator, X, y, strength)
+            on = convergence.converge(estimator, X, y, strength).model
         except Raised as error:
             if strength > 1 and str(error).startswith(("AssertionError", "ValueError")):
                 raise Inapplicable("it refuses a strength that is large enough to show") from None
             raise
-        on = fit.model
         assert on
         off = estimator.fit(on.X, on.y, **dict(on.knobs) | {"penalty": 0.0}).theta
         ratio = min(np.linalg.norm(on.theta[part:]) / np.linalg.norm(off[part:]) for part in (0, 1))
         if ratio < 0.98:
-            reported.check_own_objective(estimator, fit, strength)
+            reported.check_own_objective(estimator, X, y)
             return None if "rate" in estimator.knobs else _check_unequal_columns(estimator, on, strength)
     if ratio >= 1 and (estimator.penalty_is_plain or ratio > 1.01):
         assert on

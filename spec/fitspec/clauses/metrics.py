@@ -52,7 +52,7 @@ def _check_measure(measure: Function, y_true: Array, y_pred: Array, size: float,
 def rmse_matches_formula(rmse: Function, y_true: Array, y_pred: Array) -> None:
     r"""The root mean squared error is the square root of the mean squared error.
 
-    $$\sqrt{\frac{1}{m} \sum_i (y_i - h_i)^2}$$
+    $$\mathrm{RMSE}^2 = \frac{1}{m} \sum_i (y_i - h_i)^2$$
 
     It has the units of y. The division by m belongs under the root.
     """

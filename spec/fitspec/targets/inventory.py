@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-import difflib
 import functools
 import inspect
 import sys
@@ -13,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from fitspec.errors import Unloadable
+from fitspec.errors import Unloadable, suggestion
 from fitspec.operations import OPERATIONS
 from fitspec.targets import constants, facts
 from fitspec.targets.facts import USER, home
@@ -49,9 +48,8 @@ def _why_not(obj: Any, selected: str, found: dict[str, Any]) -> str:
     script = getattr(obj, "__script__", None)
     if script and selected in script.missing:
         return f"{selected} was left out at {script.missing[selected]}"
-    close = difflib.get_close_matches(selected, list(found) or dir(obj), 1)
     owner = script.path.name if script else getattr(obj, "__name__", "the target")
-    return f"{owner} does not define {selected}" + (f". Did you mean {close[0]}?" if close else "")
+    return f"{owner} does not define {selected}{suggestion(selected, list(found) or dir(obj))}"
 
 
 def _module_definitions(module: ModuleType) -> dict[str, Any]:
@@ -241,7 +239,7 @@ def _lacks_self(method: FunctionType, owner: type) -> bool:
     code = method.__code__
     first = code.co_varnames[: min(code.co_argcount, 1)]
     stateless = not any("__init__" in vars(base) for base in owner.__mro__[:-1])
-    if not first or first[0] in ("self", "cls", "this", "_"):
+    if not first or "__signature__" in vars(method) or first[0] in ("self", "cls", "this", "_"):
         return False
     return _is_plain(method) and (stateless or len(first[0]) > 4 or first[0].lower() in ("x", "y", "z"))
 

@@ -1,7 +1,6 @@
 """A program in any language that speaks the line protocol, made to look like a Python target."""
 
 import contextlib
-import difflib
 import json
 import keyword
 import os
@@ -14,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from fitspec.errors import Raised, Stopped, Unloadable, Unwritten
+from fitspec.errors import Raised, Stopped, Unloadable, Unwritten, suggestion
 from fitspec.operations import ESTIMATORS, OPERATIONS
 from fitspec.targets import protocol
 from fitspec.targets.child import LEAST_TIME_TO_START, Child
@@ -134,10 +133,7 @@ class Program:
             raise ValueError('"precision" must be "float32" or "float64"')
         self._dtype = np.dtype(precision)
         for name in (str(name) for name in names if name not in _KNOWN):
-            hint = "".join(
-                f" (did you mean {close}?)" for close in difflib.get_close_matches(name, _KNOWN, 1)
-            )
-            raise ValueError(f"describe lists {name!r}, which is not an operation{hint}")
+            raise ValueError(f"describe lists {name!r}, which is not an operation{suggestion(name, _KNOWN)}")
         owners = dict.fromkeys(name.partition(".")[0] for name in names)
         options = description.get("options", {})
         if not isinstance(options, dict) or not all(

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from fitspec.clauses.judging.traits import probe_of
-from fitspec.clauses.judging.trial import NOISY, Fit, Trial
+from fitspec.clauses.judging.traits import is_stochastic, probe_of
+from fitspec.clauses.judging.trial import NEAR, NOISY, Fit, Trial
 from fitspec.clauses.registry import Violation
 from fitspec.errors import Inapplicable, Raised, Stopped, Undecided
 from fitspec.oracles.families import Array
@@ -37,8 +37,12 @@ def study(estimator: Estimator) -> Fit:
 
 
 def arrives(estimator: Estimator) -> bool:
-    fit = converged(estimator, *probe_of(estimator))
-    return bool(fit and fit.error <= NOISY)
+    """Whether it gets as near to an optimum as its kind of step allows."""
+    try:
+        fit = converged(estimator, *probe_of(estimator))
+        return bool(fit and fit.error <= (NOISY if is_stochastic(estimator) else NEAR))
+    except (Stopped, Inapplicable):
+        return False
 
 
 def _may_hide_penalty(estimator: Estimator, X: Array) -> bool:

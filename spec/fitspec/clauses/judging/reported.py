@@ -70,27 +70,37 @@ def _compare(estimator: Estimator, X: Array, y: Array, penalty: float) -> None:
     raise Violation("the last loss reported", losses[-1], nearest, theta=model.theta)
 
 
-def check_own_objective(estimator: Estimator, fit: trial.Fit, strength: float) -> None:
-    """Where the fit has ended, the slope of the penalised loss that it calls is zero."""
-    model, where, family = fit.model, estimator.coefficients, estimator.family
-    exact = fit.error <= trial.REACHED and not (fit.objective.l1 or estimator.inverse_penalty)
-    if not (model and exact and where and not where.rescaled) or model.theta.ndim > 1:
-        return
-    first = 0 if where.has_intercept else 1
-    theta, X, m = model.theta[first:], with_ones(model.X)[:, first:], len(model.X)
+def check_own_objective(estimator: Estimator, X: Array, y: Array) -> None:
+    """Where a penalised fit ends, the slope of the loss that it calls is zero."""
+    where, family = estimator.coefficients, estimator.family
     losses = estimator.siblings(f"{family.name}_loss")
     called = [loss for loss in losses if loss.name.rpartition(".")[2] in estimator.uses]
-    for loss in called[: len(called) == 1]:
-        penalty, ones = loss.convention.penalty, loss.shape.ones
-        if not (loss.penalty and penalty.power == 2) or penalty.free == -1 or (ones and first):
-            continue
-        if penalty.free == 0 or ones:  # otherwise the loss may not have been given the intercept at all
-            pull = loss.convention.extra(theta, m, strength, gradient=True)
-            slope = loss.convention.multiple(m) * family.gradient(theta, X, model.y) + pull
-            model.show()
-            what = f"the slope of {loss.name} where the fit ends"
-            details = {"X": model.X, "y": model.y, "penalty": strength}
-            assert_within(slope, 0 * slope, 0.05 * np.abs(pull).max(), what, involves=loss.name, **details)
+    if len(called) != 1 or not (where and called[0].penalty) or where.rescaled or estimator.inverse_penalty:
+        return
+    (loss,), first = called, int(not where.has_intercept)
+    penalty, ones = loss.convention.penalty, loss.shape.ones
+    # A loss that treats all of θ alike may not be given the intercept at all.
+    if penalty.power != 2 or penalty.free == -1 or (first if ones else penalty.free is None):
+        return
+    for strength in convergence.strengths(len(X)):
+        fit = convergence.converged(estimator, X, y, strength)
+        if (
+            fit
+            and fit.model
+            and fit.error <= trial.REACHED
+            and fit.objective.l2 > 0.02
+            and not fit.objective.l1
+        ):
+            theta, design = fit.model.theta[first:], with_ones(X)[:, first:]
+            if theta.ndim == 1:
+                pull = loss.convention.extra(theta, len(X), strength, gradient=True)
+                slope = loss.convention.multiple(len(X)) * family.gradient(theta, design, y) + pull
+                fit.model.show()
+                what = f"the slope of {loss.name} where the fit ends"
+                assert_within(
+                    slope, 0 * slope, 0.1 * np.abs(pull).max(), what, involves=loss.name, penalty=strength
+                )
+            return
 
 
 def _is_another_measure(values: Array, residuals: Array, y: Array) -> bool:

@@ -23,6 +23,8 @@ def families(site: Site, kind: str) -> list[Family]:
     if vocabulary.says(function.name, "likelihood") or hints == ["logistic", "softmax"]:
         hints.reverse()  # every model has a likelihood, and a softmax has a cross-entropy
     named = next(iter(hints), None)
+    if not squashes(function) and vocabulary.says(names[0], "linear_regression"):
+        return [LINEAR]
     classifier = [LOGISTIC, SOFTMAX]
     if named == "softmax" or any(vocabulary.kind(name) == "softmax" for name in function.uses):
         classifier.reverse()

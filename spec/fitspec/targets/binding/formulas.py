@@ -257,6 +257,7 @@ class Search:
             "table": layout.joined("X", "X[:, 1:]"),
             "prediction": layout.wrap(response),
             "penalty": "l2",
+            "other penalty": "0.0",
             "inverse_penalty": "l2",
             "m": "len(X)",
             "batch": "len(X)",

@@ -126,6 +126,10 @@ def kfold(site: Site) -> Function:
                 folds = site.host.run(found.code, {"m": 20, "k": 5})
             except Raised:
                 continue
+            if (
+                isinstance(folds, list) and len(folds) == len(site.function.returns) == 2
+            ):  # the folds come first
+                found, folds = replace(found, code=f"{found.code}[0]"), folds[0]
             if isinstance(folds, list | np.ndarray) and len(folds) == 5 and (read := _fold_reader(folds[1])):
                 return replace(found, read=read)
     raise Unbound("it does not return the folds")

@@ -309,6 +309,8 @@ def _trainer(site: Site) -> Bound:
         estimator.unsure = (
             f"it is not clear that it trains; --bind {estimator.label}={site.name} would say so"
         )
+    if owner and name != "fit" and "fit" in owner.methods:  # `predict` may need what only `fit` keeps
+        estimator.unanswered = None
     if owner and estimator.family is LOGISTIC and "probability" not in estimator.queries:
         certain = site.chosen or vocabulary.is_a(owner.name, "certain")
         refused = any(vocabulary.is_a(name, "probability") for name in owner.methods)

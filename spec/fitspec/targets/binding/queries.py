@@ -83,8 +83,10 @@ class Interview:
         if method.name == "predict" and _MISCALLS.fullmatch(problem):  # it fails with any input
             kind = "value" if self.family is LINEAR else "label"
             self.queries[kind] = Query(f"{tried[0]}\nresult = out", _reader(kind, own))
-        elif method.name == "predict":
-            self.unanswered = f"predict could not be used: {problem or 'it gives no value for each row'}"
+        elif method.name in ("predict", "predict_proba"):
+            self.unanswered = (
+                f"{method.name} could not be used: {problem or 'it gives no value for each row'}"
+            )
 
     def _kind(self, word: str, values: Array, name: str) -> str:
         if self.family is LINEAR:

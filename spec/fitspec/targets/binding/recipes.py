@@ -148,6 +148,8 @@ class Recipe:
                 values[role] = knob
             elif role in KNOBS and (site.needs(slot) or role == "degree"):
                 values[role] = KNOBS[role]
+        if "penalty" in knobs and "penalty" in self.roles.values():
+            values["other penalty"] = "penalty"
         for slot in site.slots:
             name, default = slot.parameter.name, site.default(slot)
             if default is True and vocabulary.has_role(name, "quiet"):

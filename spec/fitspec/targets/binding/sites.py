@@ -223,12 +223,14 @@ class Site:
             for slot in self.slots
             if not self.needs(slot)
         }
-        for slot in sorted(offers, key=lambda slot: len(offers[slot])):
+        for slot in sorted(offers, key=lambda slot: (len(offers[slot]), not self.default(slot))):
             # A constructor's `lr` and `fit`'s `lr` are one thing; `lr` and `alpha` are two.
             name = vocabulary.snake(slot.parameter.name)
             taken = {role for other, role in roles.items() if vocabulary.snake(other.parameter.name) != name}
             if free := [role for role in offers[slot] if role not in taken or self._is_a_rate(slot, role)]:
                 roles[slot] = free[0]
+            elif offers[slot] == ["penalty"]:
+                roles[slot] = "other penalty"
         return roles
 
     def source(self, roles: Roles, values: Mapping[str, str], literals: Mapping[Slot, Any] = {}) -> list[str]:
