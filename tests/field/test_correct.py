@@ -62,6 +62,17 @@ def test_a_name_that_says_linear_regression_outweighs_one_that_says_binary(check
     assert (report.verdict, report.bindings[0].operation) == ("conforms", "LinearRegression")
 
 
+def test_an_attribute_that_holds_a_size_is_not_taken_for_data():
+    class Model:
+        def __init__(self, X):
+            self.row = X.shape[0]
+
+        def loss(self, y, y_pred):
+            return sum((y - y_pred) ** 2) / self.row
+
+    assert fitspec.check(Model).verdict == "conforms"
+
+
 def test_strict_fails_another_convention():
     target = str(CORRECT / "column_vectors.py")
     assert fitspec.check(target, only="linear.loss.matches-formula", strict=True).verdict == "fails"

@@ -276,6 +276,26 @@ FAULTS = {
         "self.w -= self.rate",
         "linear.fit.uses-every-row",
     ),
+    "the second of its own scores is wrong": (
+        MODES,
+        "return r2",
+        "mae = np.mean(y - self.predict(X))\n        return r2, mae",
+        "linear.fit.scores-itself",
+    ),
+    "a record of each step divides by m - 1": (
+        DESCENT,
+        "append(np.sum(errors**2) / (2 * m))",
+        "append({'step': _, 'loss': np.sum(errors**2) / (m - 1)})",
+        "linear.fit.reports-its-loss",
+    ),
+    "the script's sizes hide nothing": (
+        COLUMNS,
+        "import numpy as np",
+        "import numpy as np\nr, c = np.load('x').shape",
+        "2 * X.T",
+        "3 * X.reshape(r, c).T",
+        "linear.gradient.matches-autodiff",
+    ),
     "an arbitrary loss": (COLUMNS, "** 2) / len(y)", "** 4) / 7", "linear.loss.matches-formula"),
     "a constant loss": (COURSE, "return total /", "return 0 /", "linear.loss.matches-formula"),
 }

@@ -46,7 +46,7 @@ def test_no_target_means_the_reference_whatever_lies_in_the_folder(write, check)
     [
         ("missing.py", "no such file"),
         ("broken.py", "SyntaxError"),
-        ("model.py:sigmod", "Did you mean sigmoid"),
+        ("model.py:sigmod", "did you mean sigmoid"),
         ("model.py --only lgistic", "did you mean logistic"),
         ("model.py broken.py --only lgistic", "did you mean logistic"),
         ("model.py --set rate=1", "--set rate"),

@@ -212,7 +212,7 @@ def test_load_sees_the_files_as_they_are_now(write):
         ("model.py", "return 1", r"SyntaxError: .* \(model.py:1\)"),
         ("model.py", b"\n\n\xe9 = 1", "not Python source: UnicodeDecodeError"),
         ("model.ipynb", "{", "not a Jupyter notebook"),
-        ("model.py:cots", "def cost(): pass", r"does not define cots. Did you mean cost\?"),
+        ("model.py:cots", "def cost(): pass", r"does not define cots; did you mean cost\?"),
         ("model.py:K", "K = 1", "not a function, class or estimator"),
         ("model.py:A", "import gone\nclass A(gone.B): pass", "A was left out at line 2.*not installed"),
     ],

@@ -208,7 +208,8 @@ def _answers(
 
 def _score(estimator: Estimator, failure: Failure, rng: np.random.Generator) -> Evidence | None:
     """The score that it gives itself, beside the book's score of its predictions."""
-    scorer = next(scorer for scorer in estimator.scorers if scorer.name == failure.violation.involves)
+    assert failure.call
+    scorer = next(scorer for scorer in estimator.scorers if failure.call.code.endswith(scorer.codes))
     model, shown = convergence.trained(estimator, **failure.case), failure.violation.inputs
     sets = _data(estimator, model.y) if scorer.takes_data else []
     measure = scorer.measure or ""

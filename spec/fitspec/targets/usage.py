@@ -94,6 +94,12 @@ def _meanings(node: ast.AST) -> Iterator[tuple[str, str]]:
             yield from _product(left, right)
         case ast.Call(ast.Attribute(_, "dot" | "matmul"), [left, right]):
             yield from _product(left, right)
+        case ast.Call(ast.Attribute(_, "reshape"), sides):
+            yield from ((_name(side), "side") for each in sides for side in getattr(each, "elts", [each]))
+        case ast.Assign([size], ast.Subscript(ast.Attribute(_, "shape")) | ast.Call(ast.Name("len"))):
+            yield _name(size), "side"
+        case ast.Assign([ast.Tuple(sizes)], ast.Attribute(_, "shape")):
+            yield from ((_name(size), "side") for size in sizes)
         case ast.BinOp(_, ast.Pow(), ast.Constant(2)):
             yield "**", "square"
         case ast.Assign([ast.Attribute(ast.Name("self"), attribute)], value):

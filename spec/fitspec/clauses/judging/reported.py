@@ -1,6 +1,7 @@
 """Compares the loss that a trainer reports, or calls, with the model that it returns."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -117,6 +118,8 @@ def _model(estimator: Estimator, X: Array, y: Array, penalty: float) -> tuple[Mo
     """A model, what its penalty adds to the mean loss, and whether it has stopped moving."""
     moving = traits.is_stochastic(estimator) or (estimator.history and estimator.history.stale)
     fit = None if moving else convergence.converged(estimator, X, y, penalty)
+    if fit and fit.error > trial.REACHED and fit.objective.l1 and not fit.objective.l2:
+        fit = _with_usual_strength(fit, penalty, len(X))
     if fit and fit.model and (fit.error <= trial.REACHED or not penalty):
         if fit.objective.penalised and estimator.coefficients and estimator.coefficients.rescaled:
             raise Inapplicable("its penalty is on rescaled coefficients")
@@ -124,3 +127,11 @@ def _model(estimator: Estimator, X: Array, y: Array, penalty: float) -> tuple[Mo
     if penalty or (moving and not stepping.multiple(estimator, len(X))):
         raise Inapplicable("its parameters move while it adds up the loss")
     return stepping.take(estimator, X, y, steps=3).model, 0.0, True
+
+
+def _with_usual_strength(fit: trial.Fit, penalty: float, m: int) -> trial.Fit:
+    """Steps along an L1 penalty never settle, so its strength is known only if it is near a usual one."""
+    for strength in np.outer([0.5, 1, 2], [penalty, penalty / m]).ravel():
+        if abs(fit.objective.l1 - strength) <= trial.NOISY * strength and fit.objective.intercept == "free":
+            return replace(fit, objective=replace(fit.objective, l1=strength, error=0.0))
+    return fit

@@ -63,8 +63,8 @@ def _check_one(model: Model, scorer: Scorer, X: Array, y: Array) -> bool:
         return True
     if scorer.measure is None:
         raise Undecided(f"what {scorer.name} measures is not recognised; name it after its measure")
-    what = f"what {scorer.name} gives; expected is the score of its own predictions"
-    raise Violation(what, got[0], expected[0], involves=scorer.name, X_new=X, y_new=y)
+    what = f"the {scorer.measure} that {scorer.name} gives; expected is that of its own predictions"
+    raise Violation(what, got[0], expected[0], X_new=X, y_new=y)
 
 
 def _accepted(model: Model, X: Array, y: Array, predicted: Array) -> dict[str, list[float]]:

@@ -26,6 +26,10 @@ def pieces(expression: str, value: Any, name: str = "", names: tuple[str, ...] =
     elif isinstance(value, dict) and len(value) <= 20:
         for key, item in value.items():
             yield from pieces(f"{expression}[{key!r}]", item, str(key))
+    elif isinstance(value, list) and len(value) > 8 and all(isinstance(item, dict) for item in value):
+        for key in (key for key in value[0] if all(key in item for item in value)):  # a record for each step
+            column = f"[each[{key!r}] for each in {expression}]"
+            yield from list(pieces(column, [item[key] for item in value], str(key)))[:1]
     elif isinstance(value, list) and len(value) <= 8 and (array is None or len(value) in (2, len(names))):
         for i, item in enumerate(value):
             yield from pieces(f"{expression}[{i}]", item, names[i] if len(names) == len(value) else name)

@@ -14,24 +14,33 @@ from fitspec.targets.host import Function
 def of(trainer: Site, layout: Layout, holder: str, methods: Mapping[str, Function]) -> Iterator[Scorer]:
     """`layout` is the one in which it predicts. The targets may have to be shaped like its predictions."""
     for name, method in methods.items():
-        kinds = [vocabulary.kind(text) for text in (name, *method.returns) if text.isidentifier()]
-        measure = next((kind for kind in kinds if kind in METRICS), None)
-        if kinds[0] not in (*METRICS, "scores") or measure == "confusion_matrix" or len(method.returns) != 1:
+        kind = vocabulary.kind(name)
+        if kind not in (*METRICS, "scores") or name.startswith("_") or method.variables:
             continue
         site = Site(trainer.host, replace(method, script=()), settings=trainer.settings)
         for roles in site.readings(["X", "y", "threshold"], ["X", "y", "threshold"]):
             data = {"X", "y"} & {*roles.values()}
-            if len(data) == 1 or not (data or measure) or method.variables or name.startswith("_"):
+            if len(data) == 1:
                 continue
             X = layout.samples("np.insert(X_new, 0, 1, axis=1)", "X_new")
             ys = [replace(layout, y=form).labels("2") for form in dict.fromkeys([layout.y, "flat", "column"])]
             calls = (site.source(roles, {"X": X, "y": y, "threshold": "0.5"})[0] for y in ys)
-            codes = (layouts.program(f"result = {call.replace('target', holder, 1)}") for call in calls)
-            yield Scorer(
-                name,
-                measure,
-                tuple(dict.fromkeys(codes)),
-                bool(data),
-                vocabulary.mentions(method.uses, "rounds"),
-            )
+            codes = [layouts.program(f"result = {call.replace('target', holder, 1)}") for call in calls]
+            for item, measure in _measures(method):
+                if data or measure:
+                    ways = tuple(dict.fromkeys(code + item for code in codes))
+                    yield Scorer(name, measure, ways, bool(data), vocabulary.mentions(method.uses, "rounds"))
             break
+
+
+def _measures(method: Function) -> Iterator[tuple[str, str | None]]:
+    """Where each score is in what it returns, and the measure that its name promises, if any."""
+
+    def promised(*names: str) -> str | None:
+        kinds = (vocabulary.kind(name) for name in names if name.isidentifier())
+        return next((kind for kind in kinds if kind in METRICS), None)
+
+    if len(method.returns) == 1:
+        yield "", promised(method.name, *method.returns)
+    else:
+        yield from ((f"[{i}]", kind) for i, name in enumerate(method.returns) if (kind := promised(name)))

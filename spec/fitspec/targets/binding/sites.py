@@ -89,7 +89,8 @@ class Site:
     def _script_variables(self) -> Iterator[Parameter]:
         """Those that describe the script's data are always set, since its values fit no other data."""
         for variable in (variable for function in self.code for variable in function.script):
-            if vocabulary.roles(variable.name, DATA) and not self._suggested(variable.name, ["steps"]):
+            describes = vocabulary.roles(variable.name, DATA) or "side" in self.aliases(variable.name)
+            if describes and not self._suggested(variable.name, ["steps"]):
                 yield replace(variable, required=True)
             elif variable.name in self.settings or self._offers(variable.name, _SETTINGS):
                 yield variable
@@ -129,7 +130,13 @@ class Site:
 
     def offers(self, slot: Slot, among: Sequence[str]) -> list[str]:
         """The roles that its name or its use suggests, the likeliest first."""
-        return self._offers(slot.parameter.name, among)
+        name = slot.parameter.name
+        is_size = slot.place in ("script", "attribute") and "side" in self.aliases(name)
+        if is_size and not vocabulary.roles(name, ["m", "n", "classes"]):
+            return [role for role in among if role in ("m", "n")]
+        if slot.place == "constant":  # whether a number in the body is a penalty cannot be told
+            among = [role for role in among if not role.endswith("penalty")]
+        return self._offers(name, among)
 
     def _offers(self, name: str, among: Sequence[str]) -> list[str]:
         own, used = vocabulary.roles(name, among), self._suggested(name, among)

@@ -66,7 +66,12 @@ class Survey:
             stepwise = self.steps is not None and abs(piece.value.size - self.steps) <= 1
             fits = named or (stepwise and vocabulary.is_a(piece.name, "vague_history"))
             if fits and not vocabulary.is_a(piece.name, "not_history") and piece.value.squeeze().ndim <= 1:
-                found.append(((not named, not piece.value.ndim), History(piece.expression, vague=not named)))
+                found.append(
+                    (
+                        (not named, not piece.value.ndim, "mse" in piece.name),
+                        History(piece.expression, vague=not named),
+                    )
+                )
         return min(found, key=lambda pair: pair[0])[1] if found else next(self._shown_losses(), None)
 
     def _shown_losses(self) -> Iterator[History]:
