@@ -73,6 +73,26 @@ def test_an_attribute_that_holds_a_size_is_not_taken_for_data():
     assert fitspec.check(Model).verdict == "conforms"
 
 
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "first_cost = cost(X, y, w)\n    print(first_cost)\n    for _ in range(steps):",
+        "for _ in range(steps):\n        slope = cost_gradient(X, y, w)",
+        "for _ in range(steps):\n        cost_change = lr * np.sum(w)\n        print(cost_change)",
+    ],
+)
+def test_a_variable_that_only_sounds_like_the_last_loss_is_not_taken_for_it(tmp_path, aside):
+    (tmp_path / "model.py").write_text(f"""import numpy as np
+def cost(X, y, w): return np.mean((X @ w - y) ** 2) / 2
+def cost_gradient(X, y, w): return X.T @ (X @ w - y) / len(y)
+def train(X, y, w, lr, steps):
+    {aside}
+        w = w - lr * cost_gradient(X, y, w)
+    return w
+""")
+    assert fitspec.check(tmp_path / "model.py").verdict == "conforms"
+
+
 def test_strict_fails_another_convention():
     target = str(CORRECT / "column_vectors.py")
     assert fitspec.check(target, only="linear.loss.matches-formula", strict=True).verdict == "fails"

@@ -1,8 +1,8 @@
 """What the use of a name says about it, in whatever language it is written."""
 
 import ast
-import re
 from collections.abc import Iterator
+from types import UnionType
 from typing import NamedTuple
 
 _OF_ARRAYS = {"T", "I", "shape", "size", "ndim", "dtype", "values", "iloc", "loc", "at", "columns", "index"}
@@ -11,7 +11,7 @@ _OF_ARRAYS = {"T", "I", "shape", "size", "ndim", "dtype", "values", "iloc", "loc
 class Shown(NamedTuple):
     name: str
     stale: bool
-    is_loss: bool  # a loss function gave it
+    source: str = ""  # the function that gave it, if it is not printed or plotted
 
 
 class Usage(NamedTuple):
@@ -178,26 +178,28 @@ def _choices(node: ast.AST) -> Iterator[tuple[str, str]]:
 
 
 def _shown(nodes: list[ast.AST]) -> Iterator[Shown]:
-    """What it prints, plots or gets from a loss function.
+    """What it prints or plots, and what it gets from a call.
 
-    A variable that is set under a condition, such as every hundredth step, may be stale at the end.
+    A variable may be stale at the end, unless every step sets it.
     """
-    conditional = (inner for node in nodes if isinstance(node, ast.If) for inner in ast.walk(node))
-    stale = {n.id for n in conditional if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+
+    def set_in(kind: type | UnionType) -> set[str]:
+        inside = (inner for node in nodes if isinstance(node, kind) for inner in ast.walk(node))
+        return {n.id for n in inside if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+
+    fresh = set_in(ast.For | ast.While) - set_in(ast.If)
     for node in nodes:
         match node:
-            case ast.Assign([ast.Name(name)], ast.Call(callee)) if re.search("loss|cost", _name(callee)):
-                yield Shown(name, name in stale, True)
-    for call in (node for node in nodes if isinstance(node, ast.Call)):
-        if ast.unparse(call.func).rpartition(".")[2] in ("print", "info", "plot"):
-            parts = [part for argument in call.args for part in ast.walk(argument)]
-            # What it shows may be the variable divided by m.
-            inside = {n for p in parts if isinstance(p, ast.BinOp) and _is_arithmetic(p) for n in ast.walk(p)}
-            yield from (
-                Shown(p.id, p.id in stale, False)
-                for p in parts
-                if isinstance(p, ast.Name) and p not in inside
-            )
+            case ast.Assign([ast.Name(name)], ast.Call(callee)) if _name(callee):
+                yield Shown(name, name not in fresh, _name(callee))
+            case ast.Call(ast.Name("print") | ast.Attribute(_, "info" | "plot"), arguments):
+                parts = [part for argument in arguments for part in ast.walk(argument)]
+                # What it shows may be the variable divided by m.
+                inside = {
+                    n for p in parts if isinstance(p, ast.BinOp) and _is_arithmetic(p) for n in ast.walk(p)
+                }
+                names = [p.id for p in parts if isinstance(p, ast.Name) and p not in inside]
+                yield from (Shown(name, name not in fresh) for name in names)
 
 
 def _is_arithmetic(node: ast.BinOp) -> bool:

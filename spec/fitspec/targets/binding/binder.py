@@ -7,7 +7,7 @@ from fitspec.errors import Misuse, Undecided, Unwritten, defect, suggestion
 from fitspec.operations import ESTIMATORS, OPERATIONS
 from fitspec.options import Options
 from fitspec.oracles.families import LINEAR
-from fitspec.targets.binding import kinds, modes, recipes, recognition, vocabulary
+from fitspec.targets.binding import attempts, kinds, modes, recipes, recognition, vocabulary
 from fitspec.targets.binding.sites import Site, Unbound, Unrelated
 from fitspec.targets.bound import Bound
 from fitspec.targets.bound import Function as Formula
@@ -91,7 +91,7 @@ class Binder:
         if kind == "trainer" and site.unnamed(recipes.ROLES) and (driven := self._drives(site)):
             return Unrelated(f"it calls {driven}, which is checked")
         try:
-            found = kinds.bind(site, kind)
+            found = attempts.bind(site, kind)
         except Unwritten:
             return UNWRITTEN
         except Unbound as error:

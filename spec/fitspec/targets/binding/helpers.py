@@ -10,7 +10,7 @@ import numpy as np
 from fitspec.errors import Raised
 from fitspec.oracles import exact
 from fitspec.oracles.families import LOGISTIC, SOFTMAX, Array
-from fitspec.targets.binding import layouts, vocabulary
+from fitspec.targets.binding import calls, casting, layouts, vocabulary
 from fitspec.targets.binding.sites import Roles, Site, Unbound
 from fitspec.targets.bound import Function, Shape, numbers, numeric
 
@@ -48,19 +48,19 @@ def readings(site: Site, wanted: list[str], by_name: bool) -> Iterator[Roles]:
     """Roles for the arguments, with harmless values for whatever the constructor needs."""
     arguments = [slot for slot in site.slots if slot.place == "argument" and site.needs(slot)]
     built = replace(site, function=replace(site.function, parameters=(), script=()))
-    for constructor in built.readings(list(_CONSTRUCTOR), ()):
+    for constructor in casting.readings(built, list(_CONSTRUCTOR), ()):
         constructor = {slot: f"own {role}" for slot, role in constructor.items()}
         if by_name:
             alone = replace(site, owner=None)
-            yield from (constructor | roles for roles in alone.readings([*wanted, *_EXTRAS], ()))
+            yield from (constructor | roles for roles in casting.readings(alone, [*wanted, *_EXTRAS], ()))
         elif len(arguments) == len(wanted):
             yield constructor | dict(zip(arguments, wanted, strict=True))
         return
 
 
 def source(site: Site, roles: Roles, values: Mapping[str, str]) -> list[str]:
-    return site.source(
-        roles, {**{f"own {role}": text for role, text in _CONSTRUCTOR.items()}, **_EXTRAS, **values}
+    return calls.source(
+        site, roles, {**{f"own {role}": text for role, text in _CONSTRUCTOR.items()}, **_EXTRAS, **values}
     )
 
 
@@ -86,13 +86,15 @@ def activation(site: Site, operation: str, claimed: bool) -> Function:
 
 def polynomial_features(site: Site) -> Function:
     """The number of columns tells whether there is a bias column, and whether there are interactions."""
-    named = [r for r in site.readings(["X", "degree"], ["degree"]) if {"X", "degree"} <= set(r.values())]
-    options = named or list(site.guesses(["X", "degree"]))
+    named = [
+        r for r in casting.readings(site, ["X", "degree"], ["degree"]) if {"X", "degree"} <= set(r.values())
+    ]
+    options = named or list(casting.guesses(site, ["X", "degree"]))
     if not options or vocabulary.mentions(site.function.uses, "rescales", "rounds"):
         raise Unbound(site.puzzle(["X", "degree"]))
     X, suspects = np.array([[2.0, 3], [5, 7], [11, 13], [17, 19], [23, 29]]), []
     for argument, width in (("X", None), ("X", 1), ("X[:, 0]", 1)):
-        *setup, call = site.source(options[0], {"X": argument, "degree": "degree"})
+        *setup, call = calls.source(site, options[0], {"X": argument, "degree": "degree"})
         found = function(site, "polynomial_features", [*setup, f"result = {call}"], shape=Shape(width=width))
         try:
             got = found(X[:, :width], 3)
@@ -115,12 +117,12 @@ def polynomial_features(site: Site) -> Function:
 def kfold(site: Site) -> Function:
     """Each row holds its own number, so folds of rows, of targets and of indices all read alike."""
     wanted = ["X", "y", "folds", "m", "seed"]
-    for roles in site.readings(wanted, ["folds"]):
+    for roles in casting.readings(site, wanted, ["folds"]):
         if "folds" not in roles.values() or not {"X", "y", "m"} & set(roles.values()):
             continue
         for rows in ("np.arange(m)[:, None]", "np.arange(m)[:, None].tolist()"):
             values = {"X": rows, "y": "np.arange(m)", "m": "m", "folds": "k", "seed": "0"}
-            *setup, call = site.source(roles, values)
+            *setup, call = calls.source(site, roles, values)
             found = function(site, "kfold", [*setup, f"result = {call}"])
             try:
                 folds = site.host.run(found.code, {"m": 20, "k": 5})

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fitspec.errors import Inapplicable, Raised
-from fitspec.targets.binding import helpers, recipes, vocabulary
+from fitspec.targets.binding import calls, casting, helpers, recipes, vocabulary
 from fitspec.targets.binding.sites import Site, Unbound
 from fitspec.targets.bound import Function, Shape
 
@@ -21,10 +21,11 @@ def bind(site: Site) -> Function:
     inventory = site.host.inventory
     names = [*inventory.functions, *(name for owner in inventory.classes.values() for name in owner.methods)]
     trainers = sorted(
-        {n for n in names if vocabulary.kind(n) == "trainer" or vocabulary.says(n, "regression")}
+        filter(vocabulary.names_a_trainer, {*names} & site.function.uses - {site.function.name})
     )
-    trainers = [name for name in trainers if name in site.function.uses and name != site.function.name]
-    readings = filter(recipes.Recipe.complete, site.readings(_ROLES, ["folds", "steps"], ["penalty"]))
+    readings = filter(
+        recipes.Recipe.complete, casting.readings(site, _ROLES, ["folds", "steps"], ["penalty"])
+    )
     roles = next(readings, None)
     if not (trainers and roles):
         raise Unbound("how it trains on each fold is not understood")
@@ -40,7 +41,7 @@ def bind(site: Site) -> Function:
         }
         values |= {"rate": "0.001", "steps": "10", "tolerance": "0.001"}
         values |= {"penalty": several.format(0.5), "degree": several.format(1)}
-        *setup, call = site.source(roles, values)
+        *setup, call = calls.source(site, roles, values)
         lines = [_DATA, *setup, f"result = training_rows(lambda: {call}, X, {trainers})"]
         found = helpers.function(site, "kfold", lines, shape=Shape(fewest_rows=FEWEST_ROWS))
         try:

@@ -9,7 +9,7 @@ import numpy as np
 from fitspec.errors import Raised
 from fitspec.operations import ESTIMATORS, OPERATIONS
 from fitspec.oracles.conventions import Convention, Penalty
-from fitspec.targets.binding import layouts
+from fitspec.targets.binding import calls, layouts
 from fitspec.targets.binding.sites import Site
 from fitspec.targets.bound import Function, numbers
 
@@ -41,7 +41,7 @@ def bind(site: Site, operation: str) -> Function:
         values = {name: template.format(name) if name in _SAMPLES else name for name in names}
         if any(p.name == "seed" and p.required for p in site.function.parameters):
             values["seed"] = "0"
-        *setup, call = site.source(roles, values)
+        *setup, call = calls.source(site, roles, values)
         return Function(
             **site.identity(operation),
             code=layouts.program(*setup, f"result = {call}"),

@@ -9,7 +9,7 @@ import numpy as np
 
 from fitspec.errors import Raised, Unwritten
 from fitspec.oracles.families import LINEAR, Array, Family
-from fitspec.targets.binding import vocabulary
+from fitspec.targets.binding import calls, casting, vocabulary
 from fitspec.targets.binding.layouts import Layout
 from fitspec.targets.binding.pieces import as_table, pieces
 from fitspec.targets.binding.sites import Roles, Site
@@ -60,7 +60,7 @@ class Interview:
         tried = []
         for asked, layout, each in product((self.rows, self.X), layouts, (False, True)):
             rows = layout.samples("np.insert(X_new, 0, 1, axis=1)", "X_new")
-            (call,) = site.source(roles, {"X": "x" if each else rows, "threshold": "0.5"})
+            (call,) = calls.source(site, roles, {"X": "x" if each else rows, "threshold": "0.5"})
             call = call.replace("target", self.holder, 1)
             code = f"out = [{call} for x in {rows}]" if each else f"out = {call}"
             tried.append(code)
@@ -101,11 +101,13 @@ class Interview:
 def _roles(site: Site) -> Roles | None:
     """A lone argument holds the rows, unless its name says otherwise."""
     named = (
-        roles for roles in site.readings(["X", "threshold"], ["X", "threshold"]) if "X" in roles.values()
+        roles
+        for roles in casting.readings(site, ["X", "threshold"], ["X", "threshold"])
+        if "X" in roles.values()
     )
     lone = (
         r
-        for r in site.guesses(["X"])
+        for r in casting.guesses(site, ["X"])
         if not any(vocabulary.roles(s.parameter.name, ["theta", "prediction"]) for s in r)
     )
     return next(named, None) or next(lone, None)

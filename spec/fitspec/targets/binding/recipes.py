@@ -7,7 +7,7 @@ from typing import Any
 
 from fitspec.oracles.families import Array
 from fitspec.targets import frames
-from fitspec.targets.binding import context, layouts, tables, vocabulary
+from fitspec.targets.binding import calls, casting, context, layouts, tables, vocabulary
 from fitspec.targets.binding.layouts import Layout
 from fitspec.targets.binding.sites import Roles, Site, Slot
 from fitspec.targets.host import Parameter
@@ -158,7 +158,7 @@ class Recipe:
                 literals[slot] = True
             elif isinstance(default, str) and "rate" in knobs and vocabulary.has_role(name, "rate"):
                 literals[slot] = "constant"  # a schedule for the rate
-        *setup, call = site.source(self.roles, values, literals)
+        *setup, call = calls.source(site, self.roles, values, literals)
         size = f"(X.shape[1] + 1, {_FIXED['classes']})" if self.table else "X.shape[1] + 1"
         start = [f"theta = np.zeros({size})"] * ("theta" in self.roles.values())
         steps = [f"fitted = {call}"]
@@ -187,7 +187,7 @@ class Recipe:
         )
         free = [role for role in KNOBS if role.removeprefix("inverse_") not in taken]
         alone = Site(site.host, replace(site.function, parameters=(), script=()), attributes=attributes)
-        found = next(alone.readings([], free))
+        found = next(casting.readings(alone, [], free))
         site = replace(site, attributes=(*site.attributes, *(slot.parameter for slot in found)))
         return replace(self, site=site, roles=self.roles | found)
 

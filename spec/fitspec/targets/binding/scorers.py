@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from fitspec.targets.binding import layouts, vocabulary
+from fitspec.targets.binding import calls, casting, layouts, vocabulary
 from fitspec.targets.binding.layouts import Layout
 from fitspec.targets.binding.metrics import METRICS
 from fitspec.targets.binding.sites import Site
@@ -18,14 +18,14 @@ def of(trainer: Site, layout: Layout, holder: str, methods: Mapping[str, Functio
         if kind not in (*METRICS, "scores") or name.startswith("_") or method.variables:
             continue
         site = Site(trainer.host, replace(method, script=()), settings=trainer.settings)
-        for roles in site.readings(["X", "y", "threshold"], ["X", "y", "threshold"]):
+        for roles in casting.readings(site, ["X", "y", "threshold"], ["X", "y", "threshold"]):
             data = {"X", "y"} & {*roles.values()}
             if len(data) == 1:
                 continue
             X = layout.samples("np.insert(X_new, 0, 1, axis=1)", "X_new")
             ys = [replace(layout, y=form).labels("2") for form in dict.fromkeys([layout.y, "flat", "column"])]
-            calls = (site.source(roles, {"X": X, "y": y, "threshold": "0.5"})[0] for y in ys)
-            codes = [layouts.program(f"result = {call.replace('target', holder, 1)}") for call in calls]
+            texts = (calls.source(site, roles, {"X": X, "y": y, "threshold": "0.5"})[0] for y in ys)
+            codes = [layouts.program(f"result = {call.replace('target', holder, 1)}") for call in texts]
             for item, measure in _measures(method):
                 if data or measure:
                     ways = tuple(dict.fromkeys(code + item for code in codes))

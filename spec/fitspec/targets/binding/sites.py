@@ -1,14 +1,11 @@
 """A place to call: a function, or a method with the constructor, attributes and variables that feed it."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice, permutations, product
 from typing import Any, NamedTuple
 
-from fitspec.targets.binding import calls, layouts, vocabulary
+from fitspec.targets.binding import layouts, vocabulary
 from fitspec.targets.host import Class, Function, Host, Parameter
 
 DATA = ("X", "y", "table", "held_X", "held_y", "m", "n", "classes")
@@ -176,100 +173,6 @@ class Site:
             return f"what to pass as `{name}` is unknown; give it with --set {name}=VALUE"
         return "its parameters are not those of any operation"
 
-    def readings(
-        self, among: Sequence[str], optional: Sequence[str], unknown: Sequence[str] = ()
-    ) -> Iterator[Roles]:
-        """Each way to give the required parameters a role by their names, the likeliest first.
-
-        A name that suggests nothing may take a role from `unknown`. An optional parameter gets a role from
-        `optional` if its default suits that role.
-        """
-        required = [slot for slot in self.slots if self.needs(slot)]
-        offers = {slot: self.offers(slot, among) for slot in self.slots}
-        # Beside `lambda_`, `alpha` is not the penalty; beside `lr`, it is not the rate.
-        settled = {r[0] for r in offers.values() if r in (["rate"], ["penalty"], ["steps"])}
-        taken = {r[0] for r in offers.values() if len(r) == 1}
-
-        def choices(slot: Slot) -> list[str]:
-            named = [role for role in offers[slot] if role not in settled] or offers[slot]
-            if slot.place == "script" and {"m", "n"} & {*named}:  # scripts do not agree on their letters
-                named = list(dict.fromkeys([*named, "m", "n", "n other"]))
-            hinted = vocabulary.hinted(slot.parameter.name, among) if unknown else []
-            return named or list(dict.fromkeys([*hinted, *(role for role in unknown if role not in taken)]))
-
-        for chosen in islice(product(*map(choices, required)), 2000):
-            roles = dict(zip(required, chosen, strict=True))
-            once = [
-                (s.place, role)
-                for s, role in roles.items()
-                if s.place in ("argument", "constructor") and not self._is_a_rate(s, role)
-            ]
-            once = [(place, role) for place, role in once if not role.startswith(("any", "flag"))]
-            if len(set(once)) == len(once):
-                yield self._with_optional(roles, optional)
-
-    def guesses(self, wanted: Sequence[str]) -> Iterator[Roles]:
-        """Each way to hand out these roles with no regard to names."""
-        required = [slot for slot in self.slots if self.needs(slot)]
-        if len(required) == len(wanted):
-            yield from (dict(zip(required, order, strict=True)) for order in permutations(wanted))
-
-    def _is_a_rate(self, slot: Slot, role: str) -> bool:
-        """The slope and the intercept may each have one, told apart by a number or a suffix."""
-        name = vocabulary.snake(slot.parameter.name)
-        suffixed = re.search(r"(\d|_[wbmc]|_bias|_weights?)$", name)
-        return role == "rate" and bool(suffixed and self._suggested(slot.parameter.name, ["rate"]))
-
-    def suits(self, slot: Slot, role: str) -> bool:
-        """Whether an optional parameter's name and default both allow the role."""
-        return bool(self.offers(slot, [role])) and _suits(self.default(slot), role)
-
-    def _with_optional(self, roles: Roles, optional: Sequence[str]) -> Roles:
-        offers = {
-            slot: [r for r in self.offers(slot, optional) if _suits(self.default(slot), r)]
-            for slot in self.slots
-            if not self.needs(slot)
-        }
-        for slot in sorted(offers, key=lambda slot: (len(offers[slot]), not self.default(slot))):
-            # A constructor's `lr` and `fit`'s `lr` are one thing; `lr` and `alpha` are two.
-            name = vocabulary.snake(slot.parameter.name)
-            taken = {role for other, role in roles.items() if vocabulary.snake(other.parameter.name) != name}
-            if free := [role for role in offers[slot] if role not in taken or self._is_a_rate(slot, role)]:
-                roles[slot] = free[0]
-            elif offers[slot] == ["penalty"]:
-                roles[slot] = "other penalty"
-        return roles
-
-    def source(self, roles: Roles, values: Mapping[str, str], literals: Mapping[Slot, Any] = {}) -> list[str]:
-        """The lines that prepare the call, then the call. `values` has an expression for each role."""
-        given = {s: calls.literal(self.default(s)) for s in self.slots if s.parameter.name in self.settings}
-        given |= {slot: values[role] for slot, role in roles.items() if role in values}
-        given |= {slot: repr(value) for slot, value in literals.items()}
-        texts: dict[str, dict[Parameter, str | None]] = defaultdict(dict)
-        for slot in self.slots:
-            texts[slot.place][slot.parameter] = given.get(slot)
-        lent, replaced = calls.keywords(texts["script"]), calls.keywords(texts["constant"])
-        lines = [f"{self.script}.update({lent})"] * bool(lent)
-        lines += [f"set_constants(target.{self.name}, {replaced})"] * bool(replaced)
-        holder = f"target.{self.name}".rpartition(".")[0]
-        if self.owner and not self.function.static:
-            built = (
-                f"object.__new__({holder})"
-                if self.bare
-                else f"{holder}({calls.arguments(texts['constructor'])})"
-            )
-            lines += [f"model = {built}", *[f"model.{self.before}()"] * bool(self.before)]
-            lines += [f"model.{p.name} = {text}" for p, text in texts["attribute"].items() if text]
-            holder = "model"
-        if self.function.name == "__init__":
-            return [*lines, "model"]
-        call = f"{holder}.{self.function.name}({calls.arguments(texts['argument'])})"
-        if self.partner is None:
-            return [*lines, call]
-        own = {parameter.name: text for parameter, text in texts["argument"].items()}
-        theirs = {p: own.get(p.name) or _stand_in(p, values) for p in self.partner.parameters}
-        return [*lines, f"(slope := {call}, {holder}.{self.partner.name}({calls.arguments(theirs)}))"]
-
     @property
     def script(self) -> str:
         """The expression for its module's variables."""
@@ -287,22 +190,3 @@ class Site:
             if roles and (ignores_argument or not is_set) and not self._suggested(name, ["steps"]):
                 return f"it reads the script's own `{name}`, which fits no other data; pass it as an argument"
         return None
-
-
-def _stand_in(parameter: Parameter, values: Mapping[str, str]) -> str | None:
-    """A partner may call the data by other names, and may take the slope."""
-    data = vocabulary.roles(parameter.name, "Xy")
-    return values[data[0]] if data else "slope" if parameter.required else None
-
-
-def _suits(default: Any, role: str) -> bool:
-    number = isinstance(default, int | float) and not isinstance(default, bool)
-    if role in ("X", "y", "table") and default is ...:
-        return True
-    if role == "intercept":
-        return number and default != 1  # a 1 more likely asks for a column of ones
-    if role in ("X", "y", "table", "theta", "prediction", "seed", "m", "n", "classes"):
-        return default is None or (number and role in ("n", "classes"))
-    if role == "steps":
-        return default is None or (number and default >= 1)
-    return number or (default is None and role in ("batch", "rate", "degree"))

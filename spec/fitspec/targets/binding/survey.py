@@ -75,6 +75,11 @@ class Survey:
         return min(found, key=lambda pair: pair[0])[1] if found else next(self._shown_losses(), None)
 
     def _shown_losses(self) -> Iterator[History]:
-        for name, stale, is_loss in self.site.function.usage.shown if self.steps else ():
-            if (is_loss or vocabulary.is_a(name, "history")) and not vocabulary.is_a(name, "not_history"):
+        for name, stale, source in self.site.function.usage.shown if self.steps else ():
+            is_loss = (
+                vocabulary.kind(source) in ("loss", "mean_squared_error")
+                if source
+                else vocabulary.is_a(name, "history")
+            )
+            if is_loss and not (vocabulary.is_a(name, "not_history") or vocabulary.says(source, "penalty")):
                 yield History(f"fitted.get({name!r}, [])", vague=False, local=True, stale=stale)

@@ -1,21 +1,21 @@
-"""Classes and functions that fit a model: find the layouts in which they run, and what their knobs do."""
+"""Classes and functions that fit a model: find the layouts in which they run."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain, islice, product
 from typing import Any
 
 import numpy as np
 
 from fitspec.errors import Broken, Raised
-from fitspec.oracles.families import LINEAR, LOGISTIC, SOFTMAX, Array, Family, with_ones
+from fitspec.oracles.families import LINEAR, LOGISTIC, SOFTMAX, Array, Family
 from fitspec.strategies.problems import probe
-from fitspec.targets.binding import coefficients, layouts, vocabulary
+from fitspec.targets.binding import casting, coefficients, layouts, tuning, vocabulary
 from fitspec.targets.binding.recipes import GUESSED, OPTIONAL, ROLES, Recipe
 from fitspec.targets.binding.sites import Roles, Site, Unbound
 from fitspec.targets.binding.survey import Survey
-from fitspec.targets.bound import Call, Shape, numeric
+from fitspec.targets.bound import Call, numeric
 from fitspec.targets.estimator import FEW_STEPS, Coefficients, Estimator, gentle
 
 MOST_READINGS = 6
@@ -36,10 +36,12 @@ class Search:
         vague = vocabulary.says(site.function.name, "vague")
         unknown = [role for role in GUESSED if not (vague and role in ("X", "y", "table"))]
         readings = list(
-            islice(filter(Recipe.complete, site.readings(ROLES, OPTIONAL, unknown)), MOST_READINGS)
+            islice(filter(Recipe.complete, casting.readings(site, ROLES, OPTIONAL, unknown)), MOST_READINGS)
         )
         if not readings:  # an optional `data` may hold y too
-            readings = list(islice(filter(Recipe.complete, site.readings(ROLES, OPTIONAL[1:], unknown)), 1))
+            readings = list(
+                islice(filter(Recipe.complete, casting.readings(site, ROLES, OPTIONAL[1:], unknown)), 1)
+            )
         readings += [roles | apart for roles in readings[:1] for apart in _optional_starts(site, roles)]
         readings.sort(key=lambda roles: "intercept" not in roles.values())  # beside `b`, `m` is a slope
         pairs = [
@@ -72,7 +74,7 @@ class Search:
             return None
         family = LINEAR if self.families[0] is LINEAR else LOGISTIC
         for recipe in islice(self._recipes(family, readings[0], 0), 1):
-            estimator = _estimator(recipe, family)
+            estimator = tuning.untried(recipe, family)
             try:
                 estimator.fit(*probe(family, 48, 6))
             except Raised as error:
@@ -156,7 +158,7 @@ class Search:
         found = []
         for reading in readings[:12]:
             with suppress(Raised):
-                found += _Reading(survey, reading, y).estimators(recipe)
+                found += tuning.Reading(survey, reading, y).estimators(recipe)
         ranked = [estimator for _, estimator in sorted(found, key=lambda pair: pair[0])]
         unscaled = [each for each in ranked if not (each.coefficients and each.coefficients.rescaled)]
         return list(dict.fromkeys([*ranked[:1], *unscaled[:1], *ranked[1:3]]))
@@ -166,7 +168,11 @@ def _optional_starts(site: Site, roles: Roles) -> Iterator[Roles]:
     """θ may be needed in spite of its default, and beside a θ that is given, so may the intercept."""
     role = "intercept" if "theta" in roles.values() else "theta"
     for slot in site.slots if role not in roles.values() else ():
-        if slot not in roles and slot.place in ("argument", "constructor") and site.suits(slot, role):
+        if (
+            slot not in roles
+            and slot.place in ("argument", "constructor")
+            and casting.suits(site, slot, role)
+        ):
             yield {slot: role}
 
 
@@ -183,123 +189,6 @@ def _survey(recipe: Recipe, family: Family, X: Array, y: Array, steps: int = FEW
         if steps == FEW_STEPS and str(error).startswith(("ZeroDivisionError", "UnboundLocalError")):
             return _survey(recipe, family, X, y, 100)
         raise
-
-
-@dataclass(frozen=True)
-class _Reading:
-    """One way to read a fit's parameters, with which the knobs' meanings can be tried out."""
-
-    survey: Survey
-    where: Coefficients | None
-    y: Array
-
-    def estimators(self, recipe: Recipe) -> list[tuple[float, Estimator]]:
-        """The estimator and its loss on the probe; two of them if its two columns can be read in two ways."""
-        survey, where = self.survey, self.where
-        recipe = self._settle_knobs(recipe)
-        if where and recipe.can_repeat and (recipe.seems_one_step or self._takes_one_pass(recipe)):
-            recipe = recipe.repeated(where.expressions)
-        estimator = self._build(recipe)
-        if np.isinf(self._loss(recipe, steps=1)):  # it reports progress every steps // 10 steps
-            estimator.fewest_steps = 100
-        estimators = [estimator]
-        if where and coefficients.table(survey, where).shape[1] == 2:
-            estimators.append(replace(estimator, one_vs_rest=True, memo={}))
-        loss = self._loss(recipe)
-        if where and where.rescaled:  # only a fit that is well on its way tells one scaling from another
-            rate = self._knobs()["rate"]
-            loss = min(self._loss(recipe, steps=200, rate=times * rate) for times in (1, len(self.y)))
-        return [(loss, estimator) for estimator in estimators]
-
-    def _settle_knobs(self, recipe: Recipe) -> Recipe:
-        for role in [role for slot, role in recipe.roles.items() if slot.place == "constant"]:
-            if role in ("rate", "steps") and self._loss(recipe) == self._loss(recipe, **{role: 1}):
-                recipe = recipe.without(role)  # its name misled
-        if (
-            (whole := recipe.on_every_row())
-            and np.isfinite(self._loss(whole))
-            and self._loss(whole) != self._loss(recipe)
-        ):
-            recipe = whole
-        # At next to no rate, a fit ignores its targets. If it does not, `alpha` is the penalty.
-        other = recipe.recast("rate", "penalty")
-        if other and recipe.may_not_stop:
-            recipe = other if vocabulary.says(self.survey.site.name, "penalised") else recipe
-        elif other:
-            estimator, X = self._build(recipe), self.survey.X
-            knobs = self._knobs(rate=1e-12)
-            fits = [estimator.fit(X, y, **knobs).estimate for y in (self.y, np.roll(self.y, 1), self.y)]
-            recipe = (
-                other
-                if np.abs(fits[0] - fits[1]).max() > 1e-4 + np.abs(fits[0] - fits[2]).max() * 10
-                else recipe
-            )
-        # The strength may count only once another option is on.
-        for other in recipe.switched_on():
-            if self._loss(recipe, penalty=0.5) != self._loss(recipe, penalty=0.25):
-                break
-            recipe = other if self._loss(other, penalty=0.5) != self._loss(other, penalty=0.25) else recipe
-        # `C` is the strength itself if a small one gives the better fit.
-        if other := recipe.recast("inverse_penalty", "penalty"):
-            recipe = other if self._loss(other, penalty=1e-9) < self._loss(recipe, penalty=1e-9) else recipe
-        return recipe
-
-    def _takes_one_pass(self, recipe: Recipe) -> bool:
-        """Whether, from zero and at a tiny rate, a call lowers the loss as much as one step or epoch."""
-        family, X, rate = self.survey.family, with_ones(self.survey.X), 1e-5
-        if recipe.may_not_stop:
-            return False
-        zero = np.zeros(X.shape[1])
-        drop = family.loss(zero, X, self.y) - self._loss(recipe, rate=rate)
-        multiple = drop / rate / np.sum(family.gradient(zero, X, self.y) ** 2)
-        return "theta" in recipe.roles.values() and bool(
-            np.isclose(multiple, [1, 2, len(X), 2 * len(X)], rtol=0.01).any()
-        )
-
-    def _knobs(self, **knobs: float) -> dict[str, Any]:
-        return gentle(self.survey.family, self.survey.X, self.survey.steps or 1) | knobs
-
-    def _loss(self, recipe: Recipe, **knobs: float) -> float:
-        family, X = self.survey.family, self.survey.X
-        try:
-            theta = self._build(recipe).fit(X, self.y, **self._knobs(**knobs)).estimate
-        except Raised:
-            return np.inf
-        return float(np.nan_to_num(family.loss(theta, with_ones(X), self.y), nan=1e300))
-
-    def _build(self, recipe: Recipe) -> Estimator:
-        survey = self.survey
-        return replace(
-            _estimator(recipe, survey.family),
-            unsure=coefficients.loose_end(survey, self.where) if self.where else None,
-            coefficients=self.where,
-            queries=survey.interview.queries,
-            history=survey.history(),
-            scorers=survey.scorers,
-            unanswered=survey.interview.unanswered,
-            exposes=frozenset(survey.state),
-        )
-
-
-def _estimator(recipe: Recipe, family: Family) -> Estimator:
-    """What is known before it has run."""
-    site = recipe.site
-    return Estimator(
-        **site.identity("LinearRegression" if family is LINEAR else "LogisticRegression"),
-        code=recipe.source(frozenset({"rate", "steps"} & set(recipe.knobs))),
-        shape=Shape(True, recipe.layout.shape.width),
-        family=family,
-        source=recipe.source,
-        knobs=recipe.knobs,
-        inverse_penalty="inverse_penalty" in recipe.roles.values(),
-        penalty_is_off=bool(recipe.switch),
-        penalty_is_plain=recipe.penalty_is_plain,
-        optional_intercept=recipe.optional_intercept,
-        holds_out=not recipe.fixed and vocabulary.mentions(site.function.uses, "holds_out"),
-        rescales=vocabulary.mentions(site.function.uses, "rescales"),
-        multiclass=any(vocabulary.family(name) == "softmax" for name in site.name.split(".")),
-        is_class=site.owner is not None,
-    )
 
 
 def _fingerprint(estimator: Estimator, X: Array, y: Array, flat: bool) -> Any:

@@ -98,5 +98,9 @@ def is_a(name: str, word: str) -> bool:
     return bool(_pattern("words", word, True).match(snake(name)))
 
 
+def names_a_trainer(name: str) -> bool:
+    return kind(name) == "trainer" or says(name, "regression")
+
+
 def mentions(names: Iterable[str], *words: str) -> bool:
     return any(is_a(name, word) for name in names for word in words)

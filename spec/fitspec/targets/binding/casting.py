@@ -1,0 +1,91 @@
+"""Gives each of a site's parameters a role."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice, permutations, product
+from typing import Any
+
+from fitspec.targets.binding import vocabulary
+from fitspec.targets.binding.sites import Roles, Site, Slot
+
+
+def readings(
+    site: Site, among: Sequence[str], optional: Sequence[str], unknown: Sequence[str] = ()
+) -> Iterator[Roles]:
+    """Each way to give the required parameters a role by their names, the likeliest first.
+
+    A name that suggests nothing may take a role from `unknown`. An optional parameter gets a role from
+    `optional` if its default suits that role.
+    """
+    required = [slot for slot in site.slots if site.needs(slot)]
+    offers = {slot: site.offers(slot, among) for slot in site.slots}
+    # Beside `lambda_`, `alpha` is not the penalty; beside `lr`, it is not the rate.
+    settled = {r[0] for r in offers.values() if r in (["rate"], ["penalty"], ["steps"])}
+    taken = {r[0] for r in offers.values() if len(r) == 1}
+
+    def choices(slot: Slot) -> list[str]:
+        named = [role for role in offers[slot] if role not in settled] or offers[slot]
+        if slot.place == "script" and {"m", "n"} & {*named}:  # scripts do not agree on their letters
+            named = list(dict.fromkeys([*named, "m", "n", "n other"]))
+        hinted = vocabulary.hinted(slot.parameter.name, among) if unknown else []
+        return named or list(dict.fromkeys([*hinted, *(role for role in unknown if role not in taken)]))
+
+    for chosen in islice(product(*map(choices, required)), 2000):
+        roles = dict(zip(required, chosen, strict=True))
+        once = [
+            (s.place, role)
+            for s, role in roles.items()
+            if s.place in ("argument", "constructor") and not _is_a_rate(site, s, role)
+        ]
+        once = [(place, role) for place, role in once if not role.startswith(("any", "flag"))]
+        if len(set(once)) == len(once):
+            yield _with_optional(site, roles, optional)
+
+
+def guesses(site: Site, wanted: Sequence[str]) -> Iterator[Roles]:
+    """Each way to hand out these roles with no regard to names."""
+    required = [slot for slot in site.slots if site.needs(slot)]
+    if len(required) == len(wanted):
+        yield from (dict(zip(required, order, strict=True)) for order in permutations(wanted))
+
+
+def _is_a_rate(site: Site, slot: Slot, role: str) -> bool:
+    """The slope and the intercept may each have one, told apart by a number or a suffix."""
+    name = vocabulary.snake(slot.parameter.name)
+    suffixed = re.search(r"(\d|_[wbmc]|_bias|_weights?)$", name)
+    return role == "rate" and bool(suffixed and site._suggested(slot.parameter.name, ["rate"]))
+
+
+def suits(site: Site, slot: Slot, role: str) -> bool:
+    """Whether an optional parameter's name and default both allow the role."""
+    return bool(site.offers(slot, [role])) and _suits(site.default(slot), role)
+
+
+def _with_optional(site: Site, roles: Roles, optional: Sequence[str]) -> Roles:
+    offers = {
+        slot: [r for r in site.offers(slot, optional) if _suits(site.default(slot), r)]
+        for slot in site.slots
+        if not site.needs(slot)
+    }
+    for slot in sorted(offers, key=lambda slot: (len(offers[slot]), not site.default(slot))):
+        # A constructor's `lr` and `fit`'s `lr` are one thing; `lr` and `alpha` are two.
+        name = vocabulary.snake(slot.parameter.name)
+        taken = {role for other, role in roles.items() if vocabulary.snake(other.parameter.name) != name}
+        if free := [role for role in offers[slot] if role not in taken or _is_a_rate(site, slot, role)]:
+            roles[slot] = free[0]
+        elif offers[slot] == ["penalty"]:
+            roles[slot] = "other penalty"
+    return roles
+
+
+def _suits(default: Any, role: str) -> bool:
+    number = isinstance(default, int | float) and not isinstance(default, bool)
+    if role in ("X", "y", "table") and default is ...:
+        return True
+    if role == "intercept":
+        return number and default != 1  # a 1 more likely asks for a column of ones
+    if role in ("X", "y", "table", "theta", "prediction", "seed", "m", "n", "classes"):
+        return default is None or (number and role in ("n", "classes"))
+    if role == "steps":
+        return default is None or (number and default >= 1)
+    return number or (default is None and role in ("batch", "rate", "degree"))

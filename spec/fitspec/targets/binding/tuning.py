@@ -1,0 +1,131 @@
+"""Turns a recipe that runs into an estimator, by trying what its knobs do."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from fitspec.errors import Raised
+from fitspec.oracles.families import LINEAR, Array, Family, with_ones
+from fitspec.targets.binding import coefficients, vocabulary
+from fitspec.targets.binding.recipes import Recipe
+from fitspec.targets.binding.survey import Survey
+from fitspec.targets.bound import Shape
+from fitspec.targets.estimator import Coefficients, Estimator, gentle
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to read a fit's parameters, with which the knobs' meanings can be tried out."""
+
+    survey: Survey
+    where: Coefficients | None
+    y: Array
+
+    def estimators(self, recipe: Recipe) -> list[tuple[float, Estimator]]:
+        """The estimator and its loss on the probe; two of them if its two columns can be read in two ways."""
+        survey, where = self.survey, self.where
+        recipe = self._settle_knobs(recipe)
+        if where and recipe.can_repeat and (recipe.seems_one_step or self._takes_one_pass(recipe)):
+            recipe = recipe.repeated(where.expressions)
+        estimator = self._build(recipe)
+        if np.isinf(self._loss(recipe, steps=1)):  # it reports progress every steps // 10 steps
+            estimator.fewest_steps = 100
+        estimators = [estimator]
+        if where and coefficients.table(survey, where).shape[1] == 2:
+            estimators.append(replace(estimator, one_vs_rest=True, memo={}))
+        loss = self._loss(recipe)
+        if where and where.rescaled:  # only a fit that is well on its way tells one scaling from another
+            rate = self._knobs()["rate"]
+            loss = min(self._loss(recipe, steps=200, rate=times * rate) for times in (1, len(self.y)))
+        return [(loss, estimator) for estimator in estimators]
+
+    def _settle_knobs(self, recipe: Recipe) -> Recipe:
+        for role in [role for slot, role in recipe.roles.items() if slot.place == "constant"]:
+            if role in ("rate", "steps") and self._loss(recipe) == self._loss(recipe, **{role: 1}):
+                recipe = recipe.without(role)  # its name misled
+        if (
+            (whole := recipe.on_every_row())
+            and np.isfinite(self._loss(whole))
+            and self._loss(whole) != self._loss(recipe)
+        ):
+            recipe = whole
+        # At next to no rate, a fit ignores its targets. If it does not, `alpha` is the penalty.
+        other = recipe.recast("rate", "penalty")
+        if other and recipe.may_not_stop:
+            recipe = other if vocabulary.says(self.survey.site.name, "penalised") else recipe
+        elif other:
+            estimator, X = self._build(recipe), self.survey.X
+            knobs = self._knobs(rate=1e-12)
+            fits = [estimator.fit(X, y, **knobs).estimate for y in (self.y, np.roll(self.y, 1), self.y)]
+            recipe = (
+                other
+                if np.abs(fits[0] - fits[1]).max() > 1e-4 + np.abs(fits[0] - fits[2]).max() * 10
+                else recipe
+            )
+        # The strength may count only once another option is on.
+        for other in recipe.switched_on():
+            if self._loss(recipe, penalty=0.5) != self._loss(recipe, penalty=0.25):
+                break
+            recipe = other if self._loss(other, penalty=0.5) != self._loss(other, penalty=0.25) else recipe
+        # `C` is the strength itself if a small one gives the better fit.
+        if other := recipe.recast("inverse_penalty", "penalty"):
+            recipe = other if self._loss(other, penalty=1e-9) < self._loss(recipe, penalty=1e-9) else recipe
+        return recipe
+
+    def _takes_one_pass(self, recipe: Recipe) -> bool:
+        """Whether, from zero and at a tiny rate, a call lowers the loss as much as one step or epoch."""
+        family, X, rate = self.survey.family, with_ones(self.survey.X), 1e-5
+        if recipe.may_not_stop:
+            return False
+        zero = np.zeros(X.shape[1])
+        drop = family.loss(zero, X, self.y) - self._loss(recipe, rate=rate)
+        multiple = drop / rate / np.sum(family.gradient(zero, X, self.y) ** 2)
+        return "theta" in recipe.roles.values() and bool(
+            np.isclose(multiple, [1, 2, len(X), 2 * len(X)], rtol=0.01).any()
+        )
+
+    def _knobs(self, **knobs: float) -> dict[str, Any]:
+        return gentle(self.survey.family, self.survey.X, self.survey.steps or 1) | knobs
+
+    def _loss(self, recipe: Recipe, **knobs: float) -> float:
+        family, X = self.survey.family, self.survey.X
+        try:
+            theta = self._build(recipe).fit(X, self.y, **self._knobs(**knobs)).estimate
+        except Raised:
+            return np.inf
+        return float(np.nan_to_num(family.loss(theta, with_ones(X), self.y), nan=1e300))
+
+    def _build(self, recipe: Recipe) -> Estimator:
+        survey = self.survey
+        return replace(
+            untried(recipe, survey.family),
+            unsure=coefficients.loose_end(survey, self.where) if self.where else None,
+            coefficients=self.where,
+            queries=survey.interview.queries,
+            history=survey.history(),
+            scorers=survey.scorers,
+            unanswered=survey.interview.unanswered,
+            exposes=frozenset(survey.state),
+        )
+
+
+def untried(recipe: Recipe, family: Family) -> Estimator:
+    """What is known before it has run."""
+    site = recipe.site
+    return Estimator(
+        **site.identity("LinearRegression" if family is LINEAR else "LogisticRegression"),
+        code=recipe.source(frozenset({"rate", "steps"} & set(recipe.knobs))),
+        shape=Shape(True, recipe.layout.shape.width),
+        family=family,
+        source=recipe.source,
+        knobs=recipe.knobs,
+        inverse_penalty="inverse_penalty" in recipe.roles.values(),
+        penalty_is_off=bool(recipe.switch),
+        penalty_is_plain=recipe.penalty_is_plain,
+        optional_intercept=recipe.optional_intercept,
+        holds_out=not recipe.fixed and vocabulary.mentions(site.function.uses, "holds_out"),
+        rescales=vocabulary.mentions(site.function.uses, "rescales"),
+        multiclass=any(vocabulary.family(name) == "softmax" for name in site.name.split(".")),
+        is_class=site.owner is not None,
+    )
