@@ -22,15 +22,6 @@ class Opaque:
     type_name: str
 
 
-class Bunch(dict[str, Any]):
-    """A dictionary whose entries can be read as attributes too."""
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in self:
-            raise AttributeError(name)
-        return self[name]
-
-
 class Rows(list[np.ndarray]):
     """Many small arrays of one shape and dtype, such as a loss history. They are pickled as one block."""
 

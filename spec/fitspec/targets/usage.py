@@ -207,14 +207,12 @@ def _is_arithmetic(node: ast.BinOp) -> bool:
 
 
 def _key(node: ast.AST, data: set[str]) -> str:
+    """An attribute counts only if it is read from a parameter."""
     match node:
-        case ast.Subscript(holder, ast.Constant(str(key)) | ast.List([ast.Constant(str(key))]), ast.Load()):
-            pass
-        case ast.Attribute(holder, key, ast.Load()) if key not in _OF_ARRAYS:
-            pass
-        case _:
-            return ""
-    root = holder
-    while isinstance(root, ast.Attribute | ast.Subscript):
-        root = root.value
-    return key if _name(root) in data and _name(holder) != "self" else ""
+        case ast.Subscript(_, ast.Constant(str(key)) | ast.List([ast.Constant(str(key))]), ast.Load()):
+            return key
+        case ast.Attribute(holder, key, ast.Load()) if key not in _OF_ARRAYS and _name(holder) != "self":
+            while isinstance(holder, ast.Attribute | ast.Subscript) and _name(holder) not in data:
+                holder = holder.value
+            return key * (_name(holder) in data - {"self"})
+    return ""

@@ -106,7 +106,7 @@ class Search(Candidates):
             t
             for t in tried
             if t.tier <= 2
-            and t.layout.table == tables.JOINED
+            and tables.is_evident(t.layout.table)
             and (t.layout.container != "list" or "numpy" not in self.site.host.inventory.libraries)
         ]
         usual = [t for t in usual if (t.family is LINEAR) == (self.families[0] is LINEAR)]

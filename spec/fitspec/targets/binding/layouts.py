@@ -16,14 +16,15 @@ CONTAINERS = {
     "torch": "torch.tensor(np.array({}), dtype=torch.float32)",
     "torch64": "torch.tensor(np.array({}))",
     "jax": "jnp.asarray({})",
-    "pandas": "(pd.DataFrame if np.ndim({0}) > 1 else pd.Series)({0})",
+    "pandas": "in_pandas({})",
 }
 _IMPORTS = {
     "torch.tensor(": "import torch",
     "jnp.asarray(": "import jax.numpy as jnp",
     "pd.DataFrame": "import pandas as pd",
     "io.StringIO(": "import io",
-    "Bunch(": "from fitspec.targets.plain import Bunch",
+    "in_pandas(": "from fitspec.targets.holders import in_pandas",
+    "Bunch(": "from fitspec.targets.holders import Bunch",
     "training_rows(": "from fitspec.targets.folds import training_rows",
     "set_constants(": "from fitspec.targets.constants import set_constants",
 }

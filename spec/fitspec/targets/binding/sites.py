@@ -105,6 +105,7 @@ class Site:
         """What it looks up in its data."""
         keys = dict.fromkeys(key for function in self.code for key in function.usage.keys)
         given = [key for key in keys if not any(key in function.usage.made for function in self.code)]
+        given.sort(key=lambda key: bool(vocabulary.roles(key, _SETTINGS)))
         return given if len(given) >= 2 else list(keys)
 
     def identity(self, operation: str) -> dict[str, Any]:

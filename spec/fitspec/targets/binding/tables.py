@@ -26,5 +26,10 @@ def forms(keys: Sequence[str], as_file: bool) -> list[str]:
     return [JOINED, *dictionaries, *frames, *_PLAIN[1:]]
 
 
+def is_evident(form: str) -> bool:
+    """Whether it is the usual table, or has the very keys that the code looks up."""
+    return form == JOINED or form not in _PLAIN
+
+
 def _quoted(key: str) -> str:
     return repr(key).replace("{", "{{").replace("}", "}}")
