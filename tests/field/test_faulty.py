@@ -296,6 +296,16 @@ FAULTS = {
         "3 * X.reshape(r, c).T",
         "linear.gradient.matches-autodiff",
     ),
+    "a loss printed now and then has another penalty": (
+        LOGISTIC,
+        "self.cost_history.append(-np.mean(",
+        "if _ % 100 == 0:\n                loss = self.reg * np.sum(self.weights**2) + (-np.mean(",
+        "1e-15, 1))))",
+        "1e-15, 1))))\n                print(loss)",
+        "self.cost_history =",
+        "self.spare =",
+        "logistic.fit.reports-its-loss",
+    ),
     "an arbitrary loss": (COLUMNS, "** 2) / len(y)", "** 4) / 7", "linear.loss.matches-formula"),
     "a constant loss": (COURSE, "return total /", "return 0 /", "linear.loss.matches-formula"),
 }

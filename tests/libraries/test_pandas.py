@@ -6,9 +6,9 @@ import fitspec
 
 NAMED_COLUMNS = """
 def gradient_descent(m, b, lr, n):
-    errors = [m * row["hours"] + b - row["score"] for _, row in n.iterrows()]
-    slope = sum(error * x for error, x in zip(errors, n["hours"])) / len(n)
-    return m - lr * slope, b - lr * sum(errors) / len(n)
+    x, y = n.iloc[:]["hours"].to_numpy(), n["score"].to_numpy()
+    errors = m * x + b - y
+    return m - lr * errors @ x / len(n), b - lr * sum(errors) / len(n)
 
 
 def loss_function(m, b, n):

@@ -116,17 +116,30 @@ def _is_another_measure(values: Array, residuals: Array, y: Array) -> bool:
 
 def _model(estimator: Estimator, X: Array, y: Array, penalty: float) -> tuple[Model, float, bool]:
     """A model, what its penalty adds to the mean loss, and whether it has stopped moving."""
-    moving = traits.is_stochastic(estimator) or (estimator.history and estimator.history.stale)
-    fit = None if moving else convergence.converged(estimator, X, y, penalty)
+    stochastic, stale = traits.is_stochastic(estimator), estimator.history and estimator.history.stale
+    fit = None if stochastic else convergence.converged(estimator, X, y, penalty)
+    fit = _long_at_rest(fit) if fit and stale else fit
     if fit and fit.error > trial.REACHED and fit.objective.l1 and not fit.objective.l2:
         fit = _with_usual_strength(fit, penalty, len(X))
     if fit and fit.model and (fit.error <= trial.REACHED or not penalty):
         if fit.objective.penalised and estimator.coefficients and estimator.coefficients.rescaled:
             raise Inapplicable("its penalty is on rescaled coefficients")
         return fit.model, fit.objective.penalty(fit.model.theta), fit.error <= trial.NEAR
-    if penalty or (moving and not stepping.multiple(estimator, len(X))):
+    if penalty or ((stochastic or stale) and not stepping.multiple(estimator, len(X))):
         raise Inapplicable("its parameters move while it adds up the loss")
     return stepping.take(estimator, X, y, steps=3).model, 0.0, True
+
+
+def _long_at_rest(fit: trial.Fit) -> trial.Fit | None:
+    """The fit continued, so that a loss noted now and then is the optimum's. None if only one is noted."""
+    model = fit.model
+    if not model or fit.error > trial.REACHED or not 0 < fit.steps < 1000:
+        return None
+    first, last = (
+        model.estimator.fit(model.X, model.y, **dict(model.knobs) | {"steps": steps})
+        for steps in (model.estimator.fewest_steps, 2001)
+    )
+    return None if np.array_equal(history(first)[-1:], history(last)[-1:]) else replace(fit, model=last)
 
 
 def _with_usual_strength(fit: trial.Fit, penalty: float, m: int) -> trial.Fit:

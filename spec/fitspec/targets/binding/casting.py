@@ -49,6 +49,11 @@ def guesses(site: Site, wanted: Sequence[str]) -> Iterator[Roles]:
         yield from (dict(zip(required, order, strict=True)) for order in permutations(wanted))
 
 
+def names_an_intercept(site: Site, roles: Roles) -> bool:
+    """Such a reading comes first: beside `b`, `m` is a slope."""
+    return any(role == "intercept" and site.offers(slot, [role]) for slot, role in roles.items())
+
+
 def _is_a_rate(site: Site, slot: Slot, role: str) -> bool:
     """The slope and the intercept may each have one, told apart by a number or a suffix."""
     name = vocabulary.snake(slot.parameter.name)

@@ -73,6 +73,13 @@ def loose_end(survey: Survey, reading: Coefficients) -> str | None:
     return None
 
 
+def goes_against_names(survey: Survey, reading: Coefficients | None) -> bool:
+    """Whether it takes for the intercept what is named as a slope, such as `m` in `return m - step, …`."""
+    first = reading.expressions[0] if reading and len(reading.expressions) == 2 else ""
+    names = [piece.name.partition(" ")[0] for piece in survey.pieces if piece.expression == first]
+    return any(vocabulary.roles(name, ["theta", "intercept"]) == ["theta"] for name in names)
+
+
 def _overlap(first: Piece, second: Piece) -> bool:
     """Whether one is the other, or a part of it."""
     inner, outer = sorted((first.expression, second.expression), key=len, reverse=True)
@@ -122,7 +129,10 @@ def _options(survey: Survey) -> Iterator[_Option]:
                 _Option((p,), ones, named(p, "theta")) for p in joined if not (survey.site.owner and biases)
             )
             continue
-        yield from (_Option((p,), end, named(p, "theta")) for p in joined for end in ("first", "last"))
+        whole = [
+            p for p in joined if not (p.expression == "fitted" and len(survey.site.function.returns) == 2)
+        ]
+        yield from (_Option((p,), end, named(p, "theta")) for p in whole for end in ("first", "last"))
         for b, w in permutations(learnt, 2):
             sized = (b.value.size, w.value.size) == (columns, n * columns)
             if sized and (named(b, "intercept") or not biases) and not _overlap(b, w):

@@ -43,8 +43,10 @@ class Search(Candidates):
 
     def bind(self) -> Function:
         readings = list(filter(self._complete, casting.readings(self.site, ROLES, OPTIONAL, _GUESSED)))
-        # Beside `b`, `m` is a slope. Beside predictions or another θ, it is a count.
-        readings.sort(key=lambda roles: ("intercept" not in roles.values(), not self._evident(roles)))
+        # Beside predictions or another θ, `m` is a count.
+        readings.sort(
+            key=lambda roles: (not casting.names_an_intercept(self.site, roles), not self._evident(roles))
+        )
         # A lone unknown name is what the others leave over.
         clear = len(self.site.unnamed(ROLES)) <= (len(readings) == 1 and self.kind != "prediction")
         # Nor is it a guess which of two takes X and which y, since their shapes differ.
@@ -87,7 +89,7 @@ class Search(Candidates):
                     errors.append(error)
                 else:
                     # With a slope and an intercept to hand, another reading counts only if it matches.
-                    if layout.ones == "apart" or "intercept" not in readings[0].values():
+                    if layout.ones == "apart" or not casting.names_an_intercept(self.site, readings[0]):
                         tried.append(_Tried(function, family, layout, tier, distance, plausible))
         if named and self.claimed and not tried and errors and isinstance(errors[0], Broken):
             return self.plainly(self.families[0], readings[0])

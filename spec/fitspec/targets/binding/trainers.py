@@ -43,7 +43,7 @@ class Search:
                 islice(filter(Recipe.complete, casting.readings(site, ROLES, OPTIONAL[1:], unknown)), 1)
             )
         readings += [roles | apart for roles in readings[:1] for apart in _optional_starts(site, roles)]
-        readings.sort(key=lambda roles: "intercept" not in roles.values())  # beside `b`, `m` is a slope
+        readings.sort(key=lambda roles: not casting.names_an_intercept(site, roles))
         pairs = [
             (f, r)
             for f, r in product(self.families, readings)
@@ -159,7 +159,8 @@ class Search:
         for reading in readings[:12]:
             with suppress(Raised):
                 found += tuning.Reading(survey, reading, y).estimators(recipe)
-        ranked = [estimator for _, estimator in sorted(found, key=lambda pair: pair[0])]
+        found.sort(key=lambda pair: (coefficients.goes_against_names(survey, pair[1].coefficients), pair[0]))
+        ranked = [estimator for _, estimator in found]
         unscaled = [each for each in ranked if not (each.coefficients and each.coefficients.rescaled)]
         return list(dict.fromkeys([*ranked[:1], *unscaled[:1], *ranked[1:3]]))
 
