@@ -93,6 +93,38 @@ def train(X, y, w, lr, steps):
     assert fitspec.check(tmp_path / "model.py").verdict == "conforms"
 
 
+UPHILL = """
+def sigmoid(z): return 1 / (1 + np.exp(-z))
+def loss(w, X, y): return -np.sum(np.log(sigmoid((2 * y - 1) * (X @ w))))
+def grad(w, X, y): return X.T @ (y - sigmoid(X @ w))
+def fit(w, X, y, lr, steps):
+    for _ in range(steps):
+        w = w + lr * grad(w, X, y)
+    return w
+if __name__ == "__main__":
+    import numpy as np
+"""
+
+
+@pytest.mark.parametrize(("step", "verdict"), [("w + lr", "conforms"), ("w - lr", "fails")])
+def test_a_gradient_of_the_other_sign_is_right_if_the_trainer_adds_it(tmp_path, step, verdict):
+    (tmp_path / "model.py").write_text(UPHILL.replace("w + lr", step))
+    assert fitspec.check(tmp_path / "model.py").verdict == verdict
+
+
+@pytest.mark.parametrize(("axis", "verdict"), [(0, "conforms"), (1, "fails")])
+def test_a_size_is_what_the_constructor_makes_it_whatever_its_name(axis, verdict):
+    class Model:
+        def __init__(self, X, y):
+            self.X, self.y = X, y
+            self.n_features = X.shape[axis]
+
+        def cost(self, theta):
+            return sum((self.X @ theta - self.y) ** 2) / self.n_features
+
+    assert fitspec.check(Model).verdict == verdict
+
+
 def test_strict_fails_another_convention():
     target = str(CORRECT / "column_vectors.py")
     assert fitspec.check(target, only="linear.loss.matches-formula", strict=True).verdict == "fails"

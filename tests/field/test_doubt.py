@@ -123,12 +123,14 @@ def test_a_report_is_read_as_text_and_an_unknown_layout_is_undecided():
     )
 
 
-def test_a_package_beside_the_files_folder_is_found(tmp_path):
+def test_a_package_or_a_module_beside_the_files_folder_is_found(tmp_path):
     for name, text in {
         "tools/maths.py": "import numpy as np\ndef exp(z): return np.exp(z)",
-        "models/model.py": "from tools.maths import exp\ndef sigmoid(z): return 1 / (1 + exp(-z))",
+        "units.py": "ONE = 1",
+        "models/model.py": "from tools.maths import exp\nimport units\n"
+        "def sigmoid(z): return units.ONE / (1 + exp(-z))",
     }.items():
-        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     assert fitspec.check(tmp_path / "models/model.py").verdict == "conforms"
 
@@ -158,6 +160,16 @@ def test_features_of_two_columns_are_not_taken_for_a_table_and_a_degree():
         )
 
     assert list(fitspec.check(map_feature).unchecked) == ["map_feature"]
+
+
+def test_a_stray_line_fit_does_not_vouch_for_a_trainer_that_cannot_be_called(tmp_path):
+    (tmp_path / "model.py").write_text("""import numpy as np
+def line_through(points):
+    slope, intercept = np.polyfit(points[:, 0], points[:, 1], 1)
+    return slope, intercept
+def error_gradient(world): return world.slope()
+""")
+    assert "`world`" in reasons(fitspec.check(tmp_path / "model.py"))
 
 
 def test_constants_are_set_for_one_call_only():

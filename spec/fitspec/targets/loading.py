@@ -144,6 +144,9 @@ class _Importer(MetaPathFinder, Loader):
         above = [str(folder.parent) for folder in Path(self.roots[0], "_").parents if folder.name == name]
         # `models/linear.py` imports `tools.maths` as if run from the project's folder.
         above += [str(project) for project in Path(self.roots[0]).parents[:2] if (project / name).is_dir()]
+        above += [
+            str(project) for project in Path(self.roots[0]).parents[:1] if (project / f"{name}.py").is_file()
+        ]
         found = PathFinder.find_spec(name, [*added, *self.roots, *above])
         if found and (is_installed(Path(found.origin)) if found.origin else usual and not beside):
             return None

@@ -125,7 +125,7 @@ class Script:
             self._notes.append(note)
             self.missing.update(dict.fromkeys(_DEFINED.findall(text), note))
             return
-        for node in tree.body:
+        for node in (inner for outer in tree.body for inner in (*_guarded_imports(outer), outer)):
             if isinstance(node, ast.Import):
                 yield from (ast.copy_location(ast.Import([alias]), node) for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
@@ -322,6 +322,13 @@ def _altered(node: ast.AST) -> list[str]:
 def _is_main_guard(node: ast.stmt) -> bool:
     return isinstance(node, ast.If) and {"__name__", "==", "'__main__'"} <= set(
         ast.unparse(node.test).split()
+    )
+
+
+def _guarded_imports(node: ast.stmt) -> list[ast.Import]:
+    """The definitions may need a library that only the driver code imports."""
+    return [inner for inner in getattr(node, "body", []) if isinstance(inner, ast.Import)] * _is_main_guard(
+        node
     )
 
 

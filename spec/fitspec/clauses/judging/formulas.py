@@ -4,6 +4,7 @@ import numpy as np
 
 from fitspec.clauses.registry import assert_within
 from fitspec.errors import Inapplicable
+from fitspec.operations import ESTIMATORS
 from fitspec.oracles import bounds, differences
 from fitspec.oracles.families import FAMILIES, LINEAR, Array, Family
 from fitspec.targets.bound import Function
@@ -141,7 +142,7 @@ def _check_slope(loss: Function, gradient: Function, theta: Array, X: Array, y: 
     )
     assert_within(
         gradient(theta, X, y, l2=l2),
-        slope,
+        -slope if _is_climbed(gradient, loss) else slope,
         np.where(kinked & (theta == 0), np.inf, tolerance),
         f"the slope of {loss.name} differs",
         involves=loss.name,
@@ -150,6 +151,13 @@ def _check_slope(loss: Function, gradient: Function, theta: Array, X: Array, y: 
         y=y,
         **({"l2": l2} if l2 else {}),
     )
+
+
+def _is_climbed(gradient: Function, loss: Function) -> bool:
+    """Whether it is the way downhill, and a trainer follows it. The trainer's clauses judge its sign."""
+    name = gradient.name.rpartition(".")[2]
+    followed = any(p.operation in ESTIMATORS and name in p.uses and not p.doubt for p in gradient.peers)
+    return followed and gradient.convention.sign != loss.convention.sign
 
 
 def _excludes(loss: Function, gradient: Function) -> bool:

@@ -146,7 +146,13 @@ def _formula(site: Site, kind: str, claimed: bool) -> Bound:
         claimed &= all(name in state or name.strip("_") in settings for name in function.attributes)
         # A constructor that takes one table is of no use once its every attribute is set.
         built = [slot for slot in site.slots if slot.place == "constructor" and site.needs(slot)]
-        tabled = any(site.offers(slot, ["table"]) for slot in built) and {*state} == function.attributes
+        given = {role for slot in built for role in site.offers(slot, ["X", "y", "table"])}
+        tabled = "table" in given and "y" not in given and {*state} == function.attributes
+        # The sizes that a constructor takes from its X stand, whatever their names suggest.
+        if "X" in given and not (
+            tabled or any(vocabulary.mentions(each.uses, "stacks") for each in site.code[1:])
+        ):
+            state = [name for name in state if (name, "side") not in site.code[-1].usage.meanings]
         site = replace(site, attributes=(*site.attributes, *map(Parameter, state)), bare=site.bare or tabled)
     claimed &= kind == "prediction" or not vocabulary.mentions(function.uses, "rescales", "rounds")
     return formulas.Search(site, kind, families, claimed).bind()

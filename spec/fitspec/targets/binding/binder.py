@@ -163,7 +163,9 @@ class Binder:
             return False
         if owner and any(owner.name in other.bases for other in self.inventory.classes.values()):
             return False
-        if not any(bound.operation.endswith(_CORE) for bound in self.bound if not bound.doubt):
+        if not any(
+            bound.operation.endswith(_CORE) for bound in self.bound if not (bound.doubt or bound.unsure)
+        ):
             return True  # a sigmoid or a metric alone says little of the regression beside it
         fitted = owner and self._has(owner, ESTIMATORS)
         vague = vocabulary.says(function.name, "vague") or vocabulary.kind(function.name) in ("perhaps", None)

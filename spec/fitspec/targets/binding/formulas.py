@@ -20,7 +20,7 @@ ROLES = (
     *("m", "n", "classes", "threshold", "rate", "steps", "tolerance", "degree", "batch"),
 )
 _GUESSED = ("theta", "X", "y", "prediction", "intercept", "table", "penalty")
-OPTIONAL = ("X", "y", "theta", "penalty", "inverse_penalty", "threshold")
+OPTIONAL = ("X", "y", "theta", "penalty", "inverse_penalty", "threshold", "steps")
 
 
 class _Tried(NamedTuple):
