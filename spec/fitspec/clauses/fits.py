@@ -234,6 +234,9 @@ def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
     """
     if "penalty" not in estimator.knobs:
         raise Inapplicable("it takes no penalty")
+    if estimator.rescales:  # a penalty can be judged only once the scaling is understood
+        with suppress(Violation):
+            convergence.converge(estimator, X, y)
     plain = None if "rate" in estimator.knobs else convergence.converged(estimator, X, y)
     if plain and plain.error > trial.NOISY:
         raise Inapplicable("it stops too early for a penalty to show")

@@ -217,7 +217,8 @@ class Trial:
             raise Raised(best.problem)
         if self.estimator.holds_out and best.error < FAR:
             raise Undecided("it seems to hold rows out for validation; turn that off with --set")
-        if self.estimator.rescales and not set(self.estimator.queries) - {"label"} and last.loss < 1e3:
+        unconfirmed = self.estimator.rescales and not set(self.estimator.queries) - {"label"}
+        if unconfirmed and not self.penalty_on and last.loss < 1e3:
             raise Undecided("it seems to scale its data in a way of its own; a predict method would show how")
         if condemned or (not early and self._is_wrong(best, settled)):
             raise self._violation(last)
