@@ -140,7 +140,8 @@ class Binder:
     def _drives(self, site: Site) -> str | None:
         """The name of a checked trainer that it calls."""
         fits = (bound for bound in self.bound if bound.operation in ESTIMATORS and not bound.doubt)
-        return next((b.name for b in fits if b.name.partition(".")[0] in site.function.uses), None)
+        uses = site.function.uses - {"fit"}  # a scaler has one too
+        return next((b.name for b in fits if {*b.name.split(".")[: 1 if site.owner else 2]} & uses), None)
 
     def _is_missed(self, site: Site) -> bool:
         """Whether it is plainly an operation that nothing has exercised, which leaves the verdict open."""
