@@ -167,3 +167,8 @@ ref.LogisticRegression().fit([[0], [1]], [0, 1])
 print(sorted({"scipy", "sklearn", "fitspec"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_r2_of_constant_values_is_refused():
+    with pytest.raises(ValueError, match="y_true is constant"):
+        ref.r2_score([2.0, 2.0], [1.0, 3.0])
