@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import fitspec
@@ -123,6 +124,21 @@ def test_a_size_is_what_the_constructor_makes_it_whatever_its_name(axis, verdict
             return sum((self.X @ theta - self.y) ** 2) / self.n_features
 
     assert fitspec.check(Model).verdict == verdict
+
+
+def test_a_method_may_have_another_name_for_self_or_none():
+    class Model:
+        def __init__(model):
+            pass
+
+        def fit(model, X, y):
+            vars(model)["weights"] = np.linalg.lstsq(X, y)[0]
+
+        def cost(predictions, y):
+            return np.mean((predictions - y) ** 2)
+
+    report = fitspec.check(Model)
+    assert (report.verdict, len(report.bindings)) == ("conforms", 2)
 
 
 def test_strict_fails_another_convention():

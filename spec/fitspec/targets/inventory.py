@@ -4,6 +4,7 @@ import contextlib
 import copy
 import functools
 import inspect
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -20,6 +21,7 @@ from fitspec.targets.host import Class, Function, Inventory, Parameter
 from fitspec.targets.plain import Opaque, plain
 
 REFERENCE = "fitspec_reference"
+_DATA = re.compile(r"[xyz](_\w+)?|pred\w*|theta|weights", re.IGNORECASE)
 
 
 def definitions(obj: Any, selected: str | None = None) -> dict[str, Any]:
@@ -235,18 +237,16 @@ def _function(name: str, value: Any, owner: type | None = None) -> Function:
 
 
 def _lacks_self(method: FunctionType, owner: type) -> bool:
-    """Whether it is a plain function that is kept in a class, and called on the class itself."""
+    """Whether it is a plain function that is kept in a class, and called on the class itself.
+
+    Where there is a constructor, any name may stand for `self`, except one for data.
+    """
     code = method.__code__
-    first = code.co_varnames[: min(code.co_argcount, 1)]
+    first = code.co_varnames[0] if code.co_argcount else "self"
     stateless = not any("__init__" in vars(base) for base in owner.__mro__[:-1])
-    if not first or "__signature__" in vars(method) or first[0] in ("self", "cls", "this", "_"):
-        return False
-    return _is_plain(method) and (stateless or len(first[0]) > 4 or first[0].lower() in ("x", "y", "z"))
-
-
-def _is_plain(method: FunctionType) -> bool:
-    """Whether it looks up nothing on its first argument that an array lacks."""
-    return all(hasattr(np.ndarray, name) for name in facts.of(method.__code__).attributes)
+    as_array = all(hasattr(np.ndarray, name) for name in facts.of(code).attributes)
+    named = first not in ("self", "cls", "this", "_") if stateless else bool(_DATA.fullmatch(first))
+    return named and as_array
 
 
 def _script_variables(space: dict[str, Any], reach: facts.Reach) -> Iterator[Parameter]:
