@@ -72,8 +72,8 @@ def probabilities_follow_scores(estimator: Estimator, X: Array, y: Array) -> Non
     p = LOGISTIC.response(answers.exposed_scores(model, rows))
     accepted = [np.column_stack([1 - p, p])]
     if estimator.one_vs_rest:  # each class has a model of its own
-        each = LOGISTIC.response(with_ones(rows) @ model.table)
-        accepted += [each, each / each.sum(axis=1, keepdims=True)]
+        scores = with_ones(rows) @ model.table
+        accepted += [LOGISTIC.response(scores), answers.normalised_sigmoids(scores)]
     answers.check_probabilities(model, rows, *accepted)
 
 

@@ -17,11 +17,6 @@ THREE = fits(SOFTMAX, classes=3)
 CLASSIFIER = "LogisticRegression"
 
 
-def _normalised(scores: Array) -> Array:
-    p = LOGISTIC.response(scores)
-    return p / p.sum(axis=1, keepdims=True)
-
-
 @must("softmax.fit.reaches-optimum", CLASSIFIER, THREE, follows=(binary.OPTIMUM, binary.STEP))
 def reaches_optimum(estimator: Estimator, X: Array, y: Array) -> str | None:
     r"""On three classes, the fit minimises the softmax loss, or each class's own loss against the rest.
@@ -45,7 +40,7 @@ def reaches_optimum(estimator: Estimator, X: Array, y: Array) -> str | None:
         scores = np.column_stack(
             [with_ones(X) @ descent.optimum(LOGISTIC, with_ones(X), y == k) for k in range(3)]
         )
-        if np.abs(got - _normalised(scores)).max() <= trial.NEAR:
+        if np.abs(got - answers.normalised_sigmoids(scores)).max() <= trial.NEAR:
             return "one class against the rest"
         raise
 
@@ -89,7 +84,7 @@ def probabilities_follow_scores(estimator: Estimator, X: Array, y: Array) -> Non
     answers.kinds(estimator, "probability")
     model, rows = convergence.trained(estimator, X, y), answers.new_rows(X)
     scores = answers.exposed_scores(model, rows)
-    accepted = [SOFTMAX.response(scores), _normalised(scores), LOGISTIC.response(scores)]
+    accepted = [SOFTMAX.response(scores), answers.normalised_sigmoids(scores), LOGISTIC.response(scores)]
     with suppress(Violation, Undecided):
         one_vs_rest = convergence.converge(estimator, *traits.probe_of(estimator, 3)).one_vs_rest
         accepted = accepted[1:] if one_vs_rest else accepted[:1]

@@ -8,7 +8,7 @@ from fitspec.clauses.judging import convergence, traits
 from fitspec.clauses.registry import Violation, assert_within
 from fitspec.errors import Inapplicable, Raised, Undecided
 from fitspec.oracles import bounds
-from fitspec.oracles.families import Array, with_ones
+from fitspec.oracles.families import LOGISTIC, Array, with_ones
 from fitspec.strategies import single
 from fitspec.targets.estimator import Estimator, Model
 
@@ -118,6 +118,11 @@ def check_labels(estimator: Estimator, X: Array, y: Array) -> None:
         rows,
         f"its coefficients are {_short(model.estimate)}",
     )
+
+
+def normalised_sigmoids(scores: Array) -> Array:
+    p = LOGISTIC.response(scores)
+    return p / p.sum(axis=1, keepdims=True)
 
 
 def check_probabilities(model: Model, rows: Array, *accepted: Array) -> None:

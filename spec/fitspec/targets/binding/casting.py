@@ -58,7 +58,7 @@ def _is_a_rate(site: Site, slot: Slot, role: str) -> bool:
     """The slope and the intercept may each have one, told apart by a number or a suffix."""
     name = vocabulary.snake(slot.parameter.name)
     suffixed = re.search(r"(\d|_[wbmc]|_bias|_weights?)$", name)
-    return role == "rate" and bool(suffixed and site._suggested(slot.parameter.name, ["rate"]))
+    return role == "rate" and bool(suffixed and site.suggested(slot.parameter.name, ["rate"]))
 
 
 def suits(site: Site, slot: Slot, role: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fitspec.errors import Inapplicable, Raised
-from fitspec.targets.binding import calls, casting, helpers, recipes, vocabulary
+from fitspec.targets.binding import calls, casting, helpers, recipes, tables, vocabulary
 from fitspec.targets.binding.sites import Site, Unbound
 from fitspec.targets.bound import Function, Shape
 
@@ -34,7 +34,7 @@ def bind(site: Site) -> Function:
         values = {
             "X": "X",
             "y": y,
-            "table": "np.column_stack([X, y])",
+            "table": tables.JOINED.format(X="X", y="y"),
             "folds": "k",
             "seed": "0",
             "batch": "4",

@@ -17,7 +17,7 @@ def of(trainer: Site, layout: Layout, holder: str, methods: Mapping[str, Functio
         kind = vocabulary.kind(name)
         if kind not in (*METRICS, "scores") or name.startswith("_") or method.variables:
             continue
-        site = Site(trainer.host, replace(method, script=()), settings=trainer.settings)
+        site = Site(trainer.host, method, settings=trainer.settings)
         for roles in casting.readings(site, ["X", "y", "threshold"], ["X", "y", "threshold"]):
             data = {"X", "y"} & {*roles.values()}
             if len(data) == 1:

@@ -87,7 +87,7 @@ class Site:
         """Those that describe the script's data are always set, since its values fit no other data."""
         for variable in (variable for function in self.code for variable in function.script):
             describes = vocabulary.roles(variable.name, DATA) or "side" in self.aliases(variable.name)
-            if describes and not self._suggested(variable.name, ["steps"]):
+            if describes and not self.suggested(variable.name, ["steps"]):
                 yield replace(variable, required=True)
             elif variable.name in self.settings or self._offers(variable.name, _SETTINGS):
                 yield variable
@@ -137,7 +137,7 @@ class Site:
         return self._offers(name, among)
 
     def _offers(self, name: str, among: Sequence[str]) -> list[str]:
-        own, used = vocabulary.roles(name, among), self._suggested(name, among)
+        own, used = vocabulary.roles(name, among), self.suggested(name, among)
         if "momentum" in used:
             return ["momentum"]
         if self.is_stepped(name) and {*own} & {"rate", "penalty"}:  # `alpha` and `beta` may be the line's
@@ -150,9 +150,9 @@ class Site:
 
     def is_stepped(self, name: str) -> bool:
         """Whether descent changes it."""
-        return self._suggested(name, ["intercept", "rate"]) == ["intercept"]
+        return self.suggested(name, ["intercept", "rate"]) == ["intercept"]
 
-    def _suggested(self, name: str, among: Sequence[str]) -> list[str]:
+    def suggested(self, name: str, among: Sequence[str]) -> list[str]:
         words = self.aliases(name)[1:]
         return list(dict.fromkeys(role for word in words for role in vocabulary.roles(word, among)))
 
@@ -188,6 +188,6 @@ class Site:
             roles = vocabulary.roles(name, ("X", "y", "m", "n", "table"))
             ignores_argument = name in self.function.reads and arguments & {*roles[:1]}
             is_set = name in lent and (code is None or "__globals__" in code)
-            if roles and (ignores_argument or not is_set) and not self._suggested(name, ["steps"]):
+            if roles and (ignores_argument or not is_set) and not self.suggested(name, ["steps"]):
                 return f"it reads the script's own `{name}`, which fits no other data; pass it as an argument"
         return None
