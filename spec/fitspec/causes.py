@@ -12,12 +12,12 @@ def explain(session: "Session", failures: list["Finding"]) -> dict[tuple[str, Bo
     """For each failure, the fields of its result that say why it happened."""
     if not failures:
         return {}
-    from fitspec.diagnosis.relations import Symptom, calls
+    from fitspec.diagnosis.relations import Symptom
     from fitspec.diagnosis.tracing import Cause, cause_of
 
     symptoms = [Symptom(f.clause, f.bound, f.failure) for f in failures if f.failure]
     failing = {symptom.bound for symptom in symptoms}
-    callees = {bound: sum(calls(bound, other) for other in failing) for bound in failing}
+    callees = {bound: sum(map(bound.calls, failing)) for bound in failing}
     causes: dict[Symptom, Cause] = {}
     # A function reaches all that its callees reach, so they come first.
     for symptom in sorted(symptoms, key=lambda symptom: callees[symptom.bound]):

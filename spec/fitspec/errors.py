@@ -12,9 +12,13 @@ class Unloadable(Exception):
 class Raised(Exception):
     """The target's code raised an exception, exited or crashed."""
 
+    def __init__(self, message: str, kind: str = "") -> None:
+        super().__init__(message)
+        self.kind = kind  # the name of the exception's type
+
 
 class Broken(Raised):
-    """The target's code used a name that it had not set, which no other input would mend."""
+    """The target's code used a name that it had not set, or miscalled its own function. No input mends it."""
 
 
 class Unwritten(Exception):

@@ -54,7 +54,6 @@ class Session:
         self.name, self.host, self.options = name, host, options
         self.findings: dict[tuple[str, Bound], Finding] = {}
         self._stopped: dict[Bound, str] = {}
-        self._failed = False
 
     @cached_property
     def binder(self) -> Binder:
@@ -63,7 +62,7 @@ class Session:
             # Functions are quick, and once one has failed, no slow trainer is worth waiting for.
             for bound in binder.bound if not self.options.only else ():
                 for clause in _essential(bound) if isinstance(bound, Function) else ():
-                    self._failed |= self.find(clause, bound).status == "fail"
+                    self.find(clause, bound)
             binder.bound[:] = [self._settle(bound) for bound in binder.bound]
             for bound in [bound for bound in binder.bound if not bound.doubt]:
                 if reason := self._unproven(bound):
@@ -115,7 +114,6 @@ class Session:
         repeated = clause.follows is None and any(
             f.failure for (_, b), f in self.findings.items() if b is bound
         )
-        bound.failed |= self._failed
         shrink = not repeated and clause.id not in self.options.unshrunk
         try:
             outcome = search(

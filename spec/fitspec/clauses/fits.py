@@ -244,7 +244,7 @@ def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
         try:
             on = convergence.converge(estimator, X, y, strength).model
         except Raised as error:
-            if strength > 1 and str(error).startswith(("AssertionError", "ValueError")):
+            if strength > 1 and error.kind in ("AssertionError", "ValueError"):
                 raise Inapplicable("it refuses a strength that is large enough to show") from None
             raise
         assert on

@@ -1,6 +1,5 @@
 """Which failures could explain another, judging by the clauses and by what calls what."""
 
-import re
 from dataclasses import dataclass
 
 from fitspec.clauses import Clause
@@ -18,20 +17,6 @@ class Symptom:
     clause: Clause
     bound: Bound
     failure: Failure
-
-
-def calls(bound: Bound, other: Bound) -> bool:
-    if other.name == bound.name:
-        return False
-    if not bound.location:  # there is no source to read
-        return other.operation in foundations(bound.operation)
-    names = {*bound.uses, *re.findall(r"\.(\w+)", bound.all_code)}
-    scopes = {"", *names}
-    if owner := bound.host.inventory.classes.get(bound.name.rpartition(".")[0]):
-        names.update(*(owner.methods[name].uses for name in names & set(owner.methods)))
-        scopes |= {owner.name, *owner.bases}
-    scope, _, name = other.name.rpartition(".")
-    return name in names and scope in scopes
 
 
 def stated(symptom: Symptom, symptoms: list[Symptom]) -> Symptom | None:

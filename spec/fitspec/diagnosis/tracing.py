@@ -33,7 +33,7 @@ def cause_of(symptom: Symptom, symptoms: list[Symptom], known: dict[Symptom, Cau
         other: cause
         for other, cause in known.items()
         if relations.can_explain(other, symptom)
-        and (other.bound is bound or relations.calls(bound, other.bound))
+        and (other.bound is bound or bound.calls(other.bound))
         and not (cause.parent and cause.parent.bound is other.bound)
     }
     likeliest = next((other for other in suspects if relations.feeds(other, symptom)), None)

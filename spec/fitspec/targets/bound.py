@@ -1,5 +1,6 @@
 """An operation as the clauses see it: the specification's signature, whatever lies behind it."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fitspec.errors import Raised
-from fitspec.operations import OPERATIONS
+from fitspec.operations import OPERATIONS, foundations
 from fitspec.oracles.conventions import Convention
 from fitspec.oracles.families import Array
 from fitspec.targets.host import Host
@@ -69,7 +70,7 @@ class Bound:
     peers: list["Bound"] = field(default_factory=list, repr=False)  # all that is bound in the same target
     alternatives: Iterator["Bound"] = field(default_factory=lambda: iter(()), repr=False)
     last: Call | None = None
-    failed: bool = False  # a MUST has failed, so no long run is worth waiting for
+    failed: bool = False  # it has broken a MUST
 
     @property
     def label(self) -> str:
@@ -79,6 +80,24 @@ class Bound:
     @property
     def all_code(self) -> str:
         return self.code
+
+    @property
+    def doomed(self) -> bool:
+        """Whether it, or a function beside it, has failed, so that no long run is worth waiting for."""
+        return self.failed or any(peer.failed for peer in self.peers if isinstance(peer, Function))
+
+    def calls(self, other: "Bound") -> bool:
+        if other.name == self.name:
+            return False
+        if not self.location:  # there is no source to read
+            return other.operation in foundations(self.operation)
+        names = {*self.uses, *re.findall(r"\.(\w+)", self.all_code)}
+        scopes = {"", *names}
+        if owner := self.host.inventory.classes.get(self.name.rpartition(".")[0]):
+            names.update(*(owner.methods[name].uses for name in names & set(owner.methods)))
+            scopes |= {owner.name, *owner.bases}
+        scope, _, name = other.name.rpartition(".")
+        return name in names and scope in scopes
 
     def forget(self) -> None:
         """Other operations may have run in the target since this one last did."""

@@ -1,11 +1,12 @@
 """Watches a cross-validation loop, to see which rows it trains on in each fold."""
 
-import sys
 from collections.abc import Callable, Collection
 from types import FrameType
 from typing import Any
 
 import numpy as np
+
+from fitspec.targets.frames import profiled
 
 
 def training_rows(loop: Callable[[], Any], X: Any, trainers: Collection[str]) -> list[list[int]]:
@@ -22,11 +23,8 @@ def training_rows(loop: Callable[[], Any], X: Any, trainers: Collection[str]) ->
             if rows not in found:
                 found.append(rows)
 
-    sys.setprofile(watch)
-    try:
+    with profiled(watch):
         loop()
-    finally:
-        sys.setprofile(None)
     return found
 
 

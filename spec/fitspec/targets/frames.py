@@ -2,11 +2,24 @@
 
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
 from fitspec.targets import facts
+
+
+@contextmanager
+def profiled(watch: Callable[[FrameType, str, Any], None]) -> Iterator[None]:
+    """`watch` is told of each call and return."""
+    before = sys.getprofile()
+    sys.setprofile(watch)
+    try:
+        yield
+    finally:
+        # cProfile's hook is compiled, and only its own method can put it back.
+        getattr(before, "enable", lambda: sys.setprofile(before))()
 
 
 def watching(code: str) -> str:
@@ -27,11 +40,8 @@ def local_variables(function: Callable[..., Any]) -> Callable[..., dict[str, Any
                 frames.append(frame)  # a frame that is held keeps its variables
                 sys.setprofile(None)
 
-        sys.setprofile(watch)
-        try:
+        with profiled(watch):
             function(*arguments, **keywords)
-        finally:
-            sys.setprofile(None)
         return dict(frames[0].f_locals) if frames else {}
 
     return call

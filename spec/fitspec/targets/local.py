@@ -137,7 +137,7 @@ def _explain(error: BaseException) -> Exception:
     ]
     own = [(scope, place) for scope, place in frames if home(scope.get("__name__")) == USER]
     scope, where = (own or frames or [({}, "")])[-1]
-    kind = Broken if _is_never_set(error, scope) else Raised
+    kind = Broken if _is_never_set(error, scope) or (own and _is_miscall(error)) else Raised
     if isinstance(error, NameError | AttributeError) and error.name:
         scope = scope if isinstance(error, NameError) else getattr(error.obj, "__dict__", {})
         if why := _left_out(error.name, scope):
@@ -160,7 +160,12 @@ def _explain(error: BaseException) -> Exception:
             return Stopped(f"ran out of memory: {one_line(error)}{where}")
         case SystemExit():
             return Raised(f"exited with {error.code!r}{where}")
-    return kind(one_line(error) + where)
+    return kind(one_line(error) + where, type(error).__name__)
+
+
+def _is_miscall(error: BaseException) -> bool:
+    """Python gives this mistake no type of its own."""
+    return isinstance(error, TypeError) and "required positional argument" in str(error)
 
 
 def _is_never_set(error: BaseException, scope: Mapping[str, Any]) -> bool:

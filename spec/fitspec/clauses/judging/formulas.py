@@ -155,8 +155,7 @@ def _check_slope(loss: Function, gradient: Function, theta: Array, X: Array, y: 
 
 def _is_climbed(gradient: Function, loss: Function) -> bool:
     """Whether it is the way downhill, and a trainer follows it. The trainer's clauses judge its sign."""
-    name = gradient.name.rpartition(".")[2]
-    followed = any(p.operation in ESTIMATORS and name in p.uses and not p.doubt for p in gradient.peers)
+    followed = any(p.operation in ESTIMATORS and p.calls(gradient) and not p.doubt for p in gradient.peers)
     return followed and gradient.convention.sign != loss.convention.sign
 
 

@@ -75,7 +75,7 @@ def check_own_objective(estimator: Estimator, X: Array, y: Array) -> None:
     """Where a penalised fit ends, the slope of the loss that it calls is zero."""
     where, family = estimator.coefficients, estimator.family
     losses = estimator.siblings(f"{family.name}_loss")
-    called = [loss for loss in losses if loss.name.rpartition(".")[2] in estimator.uses]
+    called = list(filter(estimator.calls, losses))
     if len(called) != 1 or not (where and called[0].penalty) or where.rescaled or estimator.inverse_penalty:
         return
     (loss,), first = called, int(not where.has_intercept)

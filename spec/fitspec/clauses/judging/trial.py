@@ -102,7 +102,7 @@ class Trial:
         pace = 0.0  # seconds a step
         for knobs in self._ladder():
             if pace * knobs.get("steps", 0) > self.estimator.host.timeout / (
-                20 if self.estimator.failed else 2
+                20 if self.estimator.doomed else 2
             ):
                 break  # it would only be stopped, or the verdict is settled
             started = time.perf_counter()

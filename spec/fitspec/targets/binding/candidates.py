@@ -89,7 +89,7 @@ class Candidates:
                         readers = list(self._readers(family, roles, layout, code))
                     except Raised as error:
                         errors.append(error)
-                        dead_ends.note(layout, str(error))
+                        dead_ends.note(layout, error)
                         break
                     dead_ends.note(layout)
                     for function in readers:

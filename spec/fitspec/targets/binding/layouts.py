@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from itertools import product
 
+from fitspec.errors import Raised
 from fitspec.oracles.families import LINEAR, SOFTMAX, Array, Family
 from fitspec.targets.binding import tables
 from fitspec.targets.bound import Shape
@@ -153,11 +154,11 @@ class DeadEnds:
     def __contains__(self, layout: Layout) -> bool:
         return layout.outline in self._outlines or self._containers.get(layout.holders, False)
 
-    def note(self, layout: Layout, error: str = "") -> None:
+    def note(self, layout: Layout, error: Raised | None = None) -> None:
         """An error about shapes repeats for the same shapes. A missing name at first repeats for all."""
-        missing = error.startswith(("NameError", "AttributeError", "KeyError"))
-        self._containers.setdefault(layout.holders, missing)
-        if error.startswith(("ValueError", "IndexError", "TypeError")) and layout.y != "signed":
+        kind = error and error.kind
+        self._containers.setdefault(layout.holders, kind in ("NameError", "AttributeError", "KeyError"))
+        if kind in ("ValueError", "IndexError", "TypeError") and layout.y != "signed":
             self._outlines.add(layout.outline)
 
 

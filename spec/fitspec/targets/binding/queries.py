@@ -1,13 +1,12 @@
 """Finds out how to ask a fitted model for its predictions, probabilities and decision values."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
-from fitspec.errors import Raised, Unwritten
+from fitspec.errors import Broken, Raised, Unwritten
 from fitspec.oracles.families import LINEAR, Array, Family
 from fitspec.targets.binding import calls, casting, vocabulary
 from fitspec.targets.binding.layouts import Layout
@@ -15,8 +14,6 @@ from fitspec.targets.binding.pieces import as_table, pieces
 from fitspec.targets.binding.sites import Roles, Site
 from fitspec.targets.estimator import Query
 from fitspec.targets.host import Function
-
-_MISCALLS = re.compile(r"TypeError: \S+ missing \d+ required positional argument.*\(.+:\d+\)")
 
 
 class Interview:
@@ -47,7 +44,7 @@ class Interview:
                     self._ask(methods[name], word)
 
     def _ask(self, method: Function, word: str) -> None:
-        site, own, problem = Site(self.site.host, method, settings=self.site.settings), self.layout, ""
+        site, own = Site(self.site.host, method, settings=self.site.settings), self.layout
         roles = _roles(site)
         if roles is None or method.stub or (not method.returns and "print" in method.uses):
             return
@@ -57,7 +54,7 @@ class Interview:
             replace(own, ones="first"),
         ]
         # Code that answers only for its own training rows is bound too, so that a clause can say so.
-        tried = []
+        tried, problem = [], None
         for asked, layout, each in product((self.rows, self.X), layouts, (False, True)):
             rows = layout.samples("np.insert(X_new, 0, 1, axis=1)", "X_new")
             (call,) = calls.source(site, roles, {"X": "x" if each else rows, "threshold": "0.5"})
@@ -69,7 +66,7 @@ class Interview:
             except Unwritten:
                 return
             except Raised as error:
-                problem = problem or str(error)
+                problem = problem or error
                 continue
             sizes = [len(asked)] if self.family is LINEAR else [len(asked), 2 * len(asked)]
             for piece in (p for p in pieces("out", out, names=method.returns) if p.value.size in sizes):
@@ -80,7 +77,7 @@ class Interview:
                 self.answers.setdefault(kind, query.read(piece.value, len(asked)))
                 self.asked_in = layout
                 return
-        if method.name == "predict" and _MISCALLS.fullmatch(problem):  # it fails with any input
+        if method.name == "predict" and isinstance(problem, Broken) and problem.kind == "TypeError":
             kind = "value" if self.family is LINEAR else "label"
             self.queries[kind] = Query(f"{tried[0]}\nresult = out", _reader(kind, own))
         elif method.name in ("predict", "predict_proba"):

@@ -78,7 +78,7 @@ class Search:
             try:
                 estimator.fit(*probe(family, 48, 6))
             except Raised as error:
-                return estimator if isinstance(error, Broken) else None
+                return estimator if isinstance(error, Broken) and not recipe.helpers else None
         return None
 
     def _bindings(self, family: Family, roles: Roles) -> Iterator[Estimator]:
@@ -144,7 +144,7 @@ class Search:
             survey = _survey(recipe, family, X, y)
         except Raised as error:
             self.errors.append(error)
-            dead_ends.note(recipe.layout, str(error))
+            dead_ends.note(recipe.layout, error)
             return []
         dead_ends.note(recipe.layout)
         self.ran = True
@@ -187,7 +187,7 @@ def _survey(recipe: Recipe, family: Family, X: Array, y: Array, steps: int = FEW
             Call(recipe.source(frozenset(knobs)), {"X": X, "y": y, **knobs}),
         )
     except Raised as error:  # it may report progress every steps // 100 steps
-        if steps == FEW_STEPS and str(error).startswith(("ZeroDivisionError", "UnboundLocalError")):
+        if steps == FEW_STEPS and error.kind in ("ZeroDivisionError", "UnboundLocalError"):
             return _survey(recipe, family, X, y, 100)
         raise
 
