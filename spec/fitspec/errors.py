@@ -21,6 +21,10 @@ class Broken(Raised):
     """The target's code used a name that it had not set, or miscalled its own function. No input mends it."""
 
 
+class Refused(Raised):
+    """The target's code raised the exception on purpose, with `raise` or `assert`."""
+
+
 class Unwritten(Exception):
     """The target's code raised `NotImplementedError`."""
 

@@ -63,7 +63,8 @@ class Session:
             for bound in binder.bound if not self.options.only else ():
                 for clause in _essential(bound) if isinstance(bound, Function) else ():
                     self.find(clause, bound)
-            binder.bound[:] = [self._settle(bound) for bound in binder.bound]
+            for position, bound in enumerate(binder.bound):
+                binder.bound[position] = self._settle(bound)
             for bound in [bound for bound in binder.bound if not bound.doubt]:
                 if reason := self._unproven(bound):
                     binder.retract(bound, reason)
@@ -73,8 +74,11 @@ class Session:
 
     def _unproven(self, bound: Bound) -> str | None:
         """Why a guess, or a mode that the user did not ask for, is better left unchecked."""
-        if bound.unsure and self.find(CLAUSES[_OPTIMUM[bound.operation]], bound).status != "pass":
-            return _misgiving(bound)
+        if bound.unsure and isinstance(bound, Estimator):
+            reached = self.find(CLAUSES[_OPTIMUM[bound.operation]], bound).status == "pass"
+            # With few parameters, a wrong fit can lie on the way to the right one.
+            if not reached or (bound.shape.width and not convergence.arrives(bound)):
+                return _misgiving(bound)
         findings = [self.find(clause, bound) for clause in _essential(bound)] if bound.mode else []
         if any(finding.status == "fail" for finding in findings):
             return None
@@ -86,6 +90,7 @@ class Session:
             return first
 
         def trouble(bound: Bound, first_of: list[Clause]) -> Clause | None:
+            first_of = [CLAUSES[_OPTIMUM[bound.operation]]] * bool(bound.unsure) + first_of
             clauses = [c for c in (*first_of, *_essential(bound)) if c.operation == bound.operation]
             return next((c for c in clauses if self.find(c, bound).status in ("fail", "undecided")), None)
 
@@ -99,9 +104,14 @@ class Session:
                 left = trouble(other, [worst])
                 if left is None:
                     return other
-                if other.operation == first.operation and self.find(worst, other).status == "pass":
+                alike = (other.operation, other.knobs.keys()) == (first.operation, first.knobs.keys())
+                if alike and self.find(worst, other).status == "pass":
                     best, worst = other, left
-        return best
+        # A call that is only less likely must not turn doubt into blame.
+        return first if best is not first and self._fails(best) and not self._fails(first) else best
+
+    def _fails(self, bound: Bound) -> bool:
+        return any(self.find(clause, bound).status == "fail" for clause in _essential(bound))
 
     def find(self, clause: Clause, bound: Bound) -> Finding:
         if (clause.id, bound) not in self.findings:
@@ -134,7 +144,6 @@ class Session:
         if isinstance(outcome, Failure) and bound.unsure:
             return Finding(clause, bound, "undecided", _misgiving(bound))
         if isinstance(outcome, Failure):
-            bound.failed |= clause.level == "MUST"
             return Finding(
                 clause,
                 bound,

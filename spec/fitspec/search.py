@@ -62,6 +62,7 @@ def _listed(clause: Clause, bound: Bound, stage: Listed, shrink: bool) -> Failur
         if not isinstance(outcome, Failure):
             remarks.append(outcome)
             continue
+        bound.failed |= clause.level == "MUST" and not bound.unsure
         for smaller in stage.smaller if shrink else ():
             with suppress(Inapplicable, Undecided):
                 if isinstance(small := attempt(clause, bound, smaller), Failure):
@@ -138,4 +139,5 @@ def _drawn(clause: Clause, bound: Bound, stage: Drawn, key: str, effort: int, sh
     except Exception:  # the failure, or Hypothesis's complaint that it did not repeat
         if not failures:
             raise
+    bound.failed |= bool(failures) and clause.level == "MUST"
     return failures[-1] if failures else None

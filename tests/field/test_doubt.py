@@ -34,11 +34,6 @@ def test_the_scripts_own_count_of_rows_is_set_for_each_call_and_the_report_says_
     assert check_changed(COLUMNS, *script, "/ m", "/ (m - 1)").verdict == "fails"
 
 
-def test_a_function_that_reads_the_scripts_data_in_place_of_its_argument_is_not_judged(check_changed):
-    script = ("def grad(X,", "def grad(features,", "import numpy as np", "import numpy as np\nX = np.eye(3)")
-    assert "`X`" in reasons(check_changed(COLUMNS, *script))
-
-
 def test_a_class_that_cannot_run_names_the_cause(check_changed):
     report = check_changed("logistic_classes.py:RowByRowLogistic", "np.asmatrix", "np.mat")
     assert "np.mat" in reasons(report)

@@ -38,7 +38,7 @@ TARGET = """
         return os.getpid(), sleeper.pid, os.getcwd()
     def plot():
         import matplotlib.pyplot as plt
-        plt.plot([1]); plt.pause(100); plt.waitforbuttonpress(); plt.show()
+        (plt.plot([1]), plt.pause(100), plt.waitforbuttonpress(), plt.show())
         return plt.get_fignums()
 """
 

@@ -10,6 +10,7 @@ from fitspec.clauses import (  # noqa: F401
     multiclass,
     nist,
     polynomial,
+    repetition,
     softmax,
     validation,
 )

@@ -10,7 +10,7 @@ import numpy as np
 
 from fitspec.clauses.judging import answers, convergence, peers, reported, scoring, stepping, summary, trial
 from fitspec.clauses.registry import Property, Violation, assert_within, must, should
-from fitspec.errors import Inapplicable, Raised, Undecided
+from fitspec.errors import Inapplicable, Raised, Refused, Undecided
 from fitspec.oracles import bounds, descent
 from fitspec.oracles.families import LINEAR, LOGISTIC, Array, Family, with_ones
 from fitspec.strategies import Inputs, Listed, listed
@@ -98,7 +98,9 @@ def steps_along_gradient(estimator: Estimator) -> None:
     $$\theta_1 - \theta_0 = -\alpha c \nabla J(\theta_0), \quad c \in \{1, 2, m, 2m\}$$
 
     A wrong divisor or a doubled update still converges to the right place, so only a single step shows it.
+    The rate, and θ₀ if the trainer takes one, are those that it is given.
     """
+    stepping.check_settings_count(estimator)
     stepping.check(estimator)
 
 
@@ -112,7 +114,8 @@ def updates_together(estimator: Estimator) -> None:
     if not multiple:
         raise Inapplicable("its step is not a fixed multiple of the gradient")
     x, y = stepping.data(estimator.family, 3, 1)
-    twins = {1: [0], 2: [1, 1], 3: [1, 1, 0]}[estimator.shape.features(3)]  # among the columns of ones and x
+    n = estimator.shape.features(3)
+    twins = [1, 1] if n == 2 else [1] * (n - 1) + [0]  # among the columns of ones and x
     X = with_ones(x)[:, twins]
     step, count = stepping.take(estimator, X, y), estimator.fewest_steps
     with suppress(Violation, Undecided):
@@ -243,8 +246,8 @@ def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
     for strength in convergence.strengths(len(X)):
         try:
             on = convergence.converge(estimator, X, y, strength).model
-        except Raised as error:
-            if strength > 1 and error.kind in ("AssertionError", "ValueError"):
+        except Refused:
+            if strength > 1:
                 raise Inapplicable("it refuses a strength that is large enough to show") from None
             raise
         assert on

@@ -1,6 +1,7 @@
 """The evidence on a function."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import replace
 from itertools import chain, cycle, islice
 from typing import Any
@@ -71,6 +72,8 @@ def examine(
     default = clause.id.endswith("by-default")
     if default and failure.call:  # that call gave no strength
         function = replace(function, code=failure.call.code)
+    calls = 2 if clause.id.endswith("repeats") else 1
+    function = function.again() if calls == 2 else function
 
     def view(compute: Operation, case: Case) -> Array:
         arguments = [case[name] for name in names]
@@ -83,7 +86,8 @@ def examine(
     def read(book: Book, case: Case) -> Array:
         def compute(*arguments: Any, **strength: Any) -> Any:
             given = strength or ({"l2": 0.0} if function.penalty and not default else {})
-            values = getattr(book, part_of(operation))(*arguments, *given.values())
+            copies = deepcopy(arguments)
+            *_, values = (getattr(book, part_of(operation))(*copies, *given.values()) for _ in range(calls))
             return with_ones(values) if "bias column" in function.traits else values
 
         return view(compute, case)

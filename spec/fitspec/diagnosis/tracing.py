@@ -26,6 +26,9 @@ class Cause:
 def cause_of(symptom: Symptom, symptoms: list[Symptom], known: dict[Symptom, Cause], seed: int) -> Cause:
     """`known` holds the causes of earlier failures: the subject's own, and those of its callees."""
     bound, stated = symptom.bound, relations.stated(symptom, symptoms)
+    if bound.cause:
+        first = next((other for other in known if other.bound is bound), None)
+        return Cause(parent=first, text=bound.cause)
     # An estimator's aspects are examined apart, so a mistake of its own can still be found in a follower.
     if stated and not (isinstance(bound, Estimator) and estimators.differ(stated.clause, symptom.clause)):
         return Cause(parent=stated)

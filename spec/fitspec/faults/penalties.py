@@ -1,5 +1,7 @@
 """Mistakes in a penalty. They stay hidden while its strength is zero."""
 
+from typing import Any
+
 import numpy as np
 
 from fitspec.faults.registry import GRADIENTS, LOSSES, TRAINERS, fault
@@ -95,6 +97,29 @@ def strengths_fall_on_classes(book: Book, theta: Array, X: Array, l2: Strength) 
     Multiply W by l2[:, None].
     """
     return book.penalty_gradient(theta.T, X, l2).T
+
+
+@fault("loss", *LOSSES)
+def loss_overwrites_intercept(book: Book, theta: Array, *data: Any) -> Array:
+    """The loss sets the first parameter to zero in the caller's own array.
+
+    Copy θ before you change it for the penalty, or use θ[1:].
+    """
+    return _then_zero(book.loss(theta, *data), theta)
+
+
+@fault("gradient", *GRADIENTS)
+def gradient_overwrites_intercept(book: Book, theta: Array, *data: Any) -> Array:
+    """The gradient sets the first parameter to zero in the caller's own array.
+
+    Copy θ before you change it for the penalty, or use θ[1:].
+    """
+    return _then_zero(book.gradient(theta, *data), theta)
+
+
+def _then_zero(answer: Array, theta: Array) -> Array:
+    theta[0] = 0
+    return answer
 
 
 @fault("loss", "logistic_loss", "softmax_loss", default=(1.0, 0.1, 0.01))

@@ -16,22 +16,27 @@ def probe(family: Family, m: int, n: int, seed: int = 0, classes: int = 2) -> tu
 
     Every column holds the same values in another order, so scaling inside `fit` treats all columns alike.
     """
+    m = m if m >= n + 4 else 3 * n  # for code that takes only many features
     rng = np.random.default_rng([seed, m, n])
-    order = rng.normal(size=(m, n)) + 0.7 * rng.normal(size=(m, 1))
-    values = np.sort(rng.normal(size=m))
-    values = np.round(((values - values.mean()) / values.std() + 0.6) * 64) / 64
-    X = values[order.argsort(axis=0).argsort(axis=0)]
+    X = _columns(rng, m, n)
     weights = rng.uniform(0.6, 1.4, n) * np.resize([1, -1, 1], n)
     if family is LINEAR:
         return X, np.round((X @ weights + 2 + 0.8 * rng.normal(size=m)) * 64) / 64
     # A point with every label, inside a simplex of class 0: no plane can separate a class.
     anchors = 0.5 + np.vstack([np.zeros((classes, n)), np.eye(n), -np.ones(n)])
-    X = probe(LINEAR, m - len(anchors), n, seed)[0]
+    X = _columns(np.random.default_rng([seed, m - len(anchors), n]), m - len(anchors), n)
     signal = X @ weights
     ranks = (signal / signal.std() + 1.2 * rng.normal(size=len(X))).argsort().argsort() / len(X)
     y = np.digitize(ranks, np.arange(1, classes) / (classes + 0.2))
     shuffled = rng.permutation(m)
     return np.vstack([anchors, X])[shuffled], np.array([*range(classes), *[0] * (n + 1), *y])[shuffled]
+
+
+def _columns(rng: np.random.Generator, m: int, n: int) -> Array:
+    order = rng.normal(size=(m, n)) + 0.7 * rng.normal(size=(m, 1))
+    values = np.sort(rng.normal(size=m))
+    values = np.round(((values - values.mean()) / values.std() + 0.6) * 64) / 64
+    return values[order.argsort(axis=0).argsort(axis=0)]
 
 
 def by_hand(family: Family, n: int = 1, classes: int = 2) -> tuple[Array, Array]:

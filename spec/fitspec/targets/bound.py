@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,6 +67,7 @@ class Bound:
     by_the_book: bool = True
     doubt: str | None = None  # why it cannot be judged
     unsure: str | None = None  # why wrong values might be the binding's fault and not the target's
+    cause: str | None = None  # a mistake that binding it has already shown
     peers: list["Bound"] = field(default_factory=list, repr=False)  # all that is bound in the same target
     alternatives: Iterator["Bound"] = field(default_factory=lambda: iter(()), repr=False)
     last: Call | None = None
@@ -83,8 +84,8 @@ class Bound:
 
     @property
     def doomed(self) -> bool:
-        """Whether it, or a function beside it, has failed, so that no long run is worth waiting for."""
-        return self.failed or any(peer.failed for peer in self.peers if isinstance(peer, Function))
+        """Whether it, or anything beside it, has failed, so that no long run is worth waiting for."""
+        return self.failed or any(peer.failed for peer in self.peers if peer.subject != self.subject)
 
     def calls(self, other: "Bound") -> bool:
         if other.name == self.name:
@@ -123,6 +124,10 @@ class Function(Bound):
         frozenset()
     )  # other conventions: "bias column", "no interactions", "probabilities"
     read: Callable[[Any, Mapping[str, Any]], Any] = lambda result, variables: numbers(result)
+
+    def again(self) -> "Function":
+        """The function as it answers when it is called a second time on the same arrays."""
+        return replace(self, code=f"{self.code}\n{self.code}")
 
     def __call__(self, *arguments: Any, l2: Any = 0.0) -> Any:
         variables = dict(zip(OPERATIONS[self.operation].parameters, arguments, strict=True))

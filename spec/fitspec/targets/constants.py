@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
-from fitspec.targets import facts, source, usage
+from fitspec.targets import facts, plotting, source, usage
 
 ENDLESS = 10**9
 _originals: dict[FunctionType, CodeType] = {}
@@ -23,8 +23,12 @@ def of(code: CodeType) -> dict[str, int | float]:
 
 def _numbers(function: ast.FunctionDef) -> Iterator[tuple[str, int | float, Callable[[ast.expr], None]]]:
     """Each number that a name gets once and for all, or that a loop counts to, and a way to replace it."""
+    last = [
+        n.body[-2:] for n in ast.walk(function) if isinstance(n, ast.If) and isinstance(n.body[-1], ast.Break)
+    ]
+    at_exit = {n for block in last for statement in block for n in ast.walk(statement)}  # it notes the count
     stores = (n for n in ast.walk(function) if isinstance(getattr(n, "ctx", None), ast.Store))
-    times = Counter(map(ast.unparse, stores))
+    times = Counter(ast.unparse(n) for n in stores if n not in at_exit)
     for statement in function.body:
         match statement:
             case ast.Assign([ast.Name(name) | ast.Attribute(ast.Name("self"), name) as to], value):
@@ -91,6 +95,7 @@ def restore() -> None:
 def _marked(code: CodeType, file: str, names: frozenset[str]) -> CodeType:
     """The function compiled again in its own file, with a mark in place of each of these constants."""
     tree = ast.parse("".join(linecache.getlines(file)))
+    plotting.remove(tree)
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
             for name, _, put in list(_numbers(node)):

@@ -71,6 +71,7 @@ class Estimator(Bound):
     inverse_penalty: bool = False
     penalty_is_off: bool = False  # by default, whatever its strength
     penalty_is_plain: bool = False  # its name means nothing else, and no other setting could switch it off
+    rate_is_plain: bool = False  # its name means nothing else
     optional_intercept: bool = False
     exposes: frozenset[str] = frozenset()  # the names of a fitted model's attributes
     holds_out: bool = False  # its code speaks of setting rows aside for validation

@@ -171,9 +171,19 @@ def _facts_in(code: CodeType, file: str) -> Facts:
     )
     loops = any(isinstance(n, ast.For | ast.While) for n in ast.walk(node))
     stub = all(map(_is_placeholder, body))
-    returns, reads = tuple(map(ast.unparse, items)), source.global_reads(code)
+    returns, reads = tuple(ast.unparse(_bare(item)) for item in items), source.global_reads(code)
     rebinds = frozenset(name for n in ast.walk(node) if isinstance(n, ast.Global) for name in n.names)
     return Facts(node.lineno, uses, reads, attributes, returns, loops, stub, rebinds, usage.of(node))
+
+
+def _bare(node: ast.expr) -> ast.expr:
+    """The `w` of `w.T` or `w.ravel()`."""
+    match node:
+        case ast.Attribute(ast.Name() as inner, "T") | ast.Call(
+            ast.Attribute(ast.Name() as inner, "ravel" | "flatten" | "reshape" | "tolist" | "copy")
+        ) if inner.id != "np":
+            return inner
+    return node
 
 
 def _is_placeholder(node: ast.stmt) -> bool:

@@ -18,3 +18,7 @@ class Bunch(dict[str, Any]):
 def in_pandas(values: Any) -> Any:
     pandas = import_module("pandas")
     return pandas.DataFrame(values) if np.ndim(values) > 1 else pandas.Series(values)
+
+
+def in_sparse(values: Any) -> Any:
+    return import_module("scipy.sparse").csr_matrix(values) if np.ndim(values) > 1 else values

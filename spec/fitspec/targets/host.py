@@ -16,7 +16,7 @@ class Parameter:
     default: Any = None  # None, a bool, a number or a string; any other default is `...`
     positional_only: bool = False
     keyword_only: bool = False
-    within: "Parameter | None" = None  # the dictionary of options in which it is an entry
+    within: "Parameter | None" = None  # the dictionary of options, or the other function, that holds it
 
 
 @dataclass(frozen=True)

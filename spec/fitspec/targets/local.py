@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import dis
 import functools
 import io
 import os
@@ -17,7 +18,7 @@ from typing import Any, NoReturn, TextIO
 
 import numpy as np
 
-from fitspec.errors import Broken, Raised, Stopped, Undecided, Unwritten
+from fitspec.errors import Broken, Raised, Refused, Stopped, Undecided, Unwritten
 from fitspec.targets import constants, inventory
 from fitspec.targets.facts import USER, home
 from fitspec.targets.plain import plain
@@ -137,7 +138,9 @@ def _explain(error: BaseException) -> Exception:
     ]
     own = [(scope, place) for scope, place in frames if home(scope.get("__name__")) == USER]
     scope, where = (own or frames or [({}, "")])[-1]
-    kind = Broken if _is_never_set(error, scope) or (own and _is_miscall(error)) else Raised
+    innermost = not own or own[-1] == frames[-1]  # it is not from a library that the target calls
+    kind = Refused if innermost and _is_deliberate(error) else Raised
+    kind = Broken if _is_never_set(error, scope) or (own and _is_miscall(error)) else kind
     if isinstance(error, NameError | AttributeError) and error.name:
         scope = scope if isinstance(error, NameError) else getattr(error.obj, "__dict__", {})
         if why := _left_out(error.name, scope):
@@ -146,7 +149,7 @@ def _explain(error: BaseException) -> Exception:
             )
             return Undecided(f"needs `{error.name}`{where}, which was left out at {why}. {remedy}.")
     match error:
-        case NotImplementedError() if not own or own[-1] == frames[-1]:  # not a library that it calls
+        case NotImplementedError() if innermost:
             return Unwritten(one_line(error) + where)
         case ModuleNotFoundError():
             return Undecided(
@@ -163,6 +166,13 @@ def _explain(error: BaseException) -> Exception:
     return kind(one_line(error) + where, type(error).__name__)
 
 
+def _is_deliberate(error: BaseException) -> bool:
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    return bool(trace and dis.opname[trace.tb_frame.f_code.co_code[trace.tb_lasti]] == "RAISE_VARARGS")
+
+
 def _is_miscall(error: BaseException) -> bool:
     """Python gives this mistake no type of its own."""
     return isinstance(error, TypeError) and "required positional argument" in str(error)
@@ -177,7 +187,8 @@ def _is_never_set(error: BaseException, scope: Mapping[str, Any]) -> bool:
         own = home(type(error.obj).__module__) == USER
     else:
         own = isinstance(error, UnboundLocalError) or scope["__script__"].path.suffix == ".py"
-    return own and not any(error.name in script.set_later for script in scripts)
+    name = f".{error.name}" if isinstance(error, AttributeError) else error.name
+    return own and not any(name in script.set_later for script in scripts)
 
 
 def _left_out(name: str, scope: Mapping[str, Any]) -> str | None:

@@ -14,7 +14,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from fitspec.errors import Unloadable
-from fitspec.targets import source
+from fitspec.targets import plotting, source
 
 DRIVER = "driver code"
 
@@ -62,7 +62,7 @@ class Script:
         self.missing: dict[str, str] = {}  # name -> where it is set and why that was left out
         self.assigned: set[str] = set()  # names that are set by assignment, not by `import`
         self.imports_all = False  # it has a `from module import *`
-        self.set_later: set[str] = set()  # the attributes and global names that its code may assign
+        self.set_later: set[str] = set()  # the global names, and the ".attributes", that its code may assign
         self._notes: list[str] = []
         self._bodies: dict[str, list[ast.AST]] = {}  # what calling each name may run
         self._imported: set[str] = set()
@@ -75,7 +75,7 @@ class Script:
             elif isinstance(node, ast.alias):
                 self._imported.add(node.asname or node.name.partition(".")[0])
             elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-                self.set_later.add(node.attr)
+                self.set_later.add(f".{node.attr}")
             elif isinstance(node, ast.Global):
                 self.set_later.update(node.names)
         self.code_names = self._imported | set(self._bodies)  # names that are not data
@@ -125,6 +125,11 @@ class Script:
             self._notes.append(note)
             self.missing.update(dict.fromkeys(_DEFINED.findall(text), note))
             return
+        if drawn := plotting.remove(tree):
+            lines = f"line {drawn[0]}" + f" and {len(drawn) - 1} more" * (len(drawn) > 1)
+            self._notes.append(
+                f"{name.removeprefix(str(self.path)).strip() or lines}: plotting inside a function"
+            )
         for node in (inner for outer in tree.body for inner in (*_guarded_imports(outer), outer)):
             if isinstance(node, ast.Import):
                 yield from (ast.copy_location(ast.Import([alias]), node) for alias in node.names)

@@ -3,9 +3,10 @@
 import ast
 from collections.abc import Iterator
 from types import UnionType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _OF_ARRAYS = {"T", "I", "shape", "size", "ndim", "dtype", "values", "iloc", "loc", "at", "columns", "index"}
+_TAKE_SIZES = {"zeros", "ones", "eye", "identity", "rand", "randn", "reshape", "range"}
 
 
 class Shown(NamedTuple):
@@ -24,6 +25,7 @@ class Usage(NamedTuple):
     hints: tuple[str, ...] = ()  # the names in its parameters' annotations
     made: tuple[str, ...] = ()  # the keys that it adds to its data
     shown: tuple[Shown, ...] = ()  # the variables that it watches
+    sizes: tuple[int, ...] = ()  # the numbers that it gives as an array's side or the end of a slice
 
     def joined(self, other: "Usage") -> "Usage":
         return Usage._make(tuple(dict.fromkeys((*a, *b))) for a, b in zip(self, other, strict=True))
@@ -32,7 +34,7 @@ class Usage(NamedTuple):
 def of(function: ast.FunctionDef | ast.Lambda) -> Usage:
     nodes = sorted((n for n in ast.walk(function) if hasattr(n, "lineno")), key=_position)
     called = {node.func for node in nodes if isinstance(node, ast.Call)}
-    data = {argument.arg for argument in function.args.args}
+    data = {"data", "df", *(argument.arg for argument in function.args.args)}
     stores = (n.slice for n in nodes if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store))
     annotations = (n for a in function.args.args if a.annotation for n in ast.walk(a.annotation))
     found = Usage(
@@ -45,8 +47,20 @@ def of(function: ast.FunctionDef | ast.Lambda) -> Usage:
             key.value for key in stores if isinstance(key, ast.Constant) and isinstance(key.value, str)
         ),
         shown=tuple(_shown(nodes)),
+        sizes=tuple(n.value for node in nodes for n in _sizes(node) if type(getattr(n, "value", "")) is int),
     )
     return Usage().joined(found)
+
+
+def _sizes(node: ast.AST) -> list[Any]:
+    match node:
+        case ast.Slice(_, size) | ast.BinOp(ast.List(), ast.Mult(), size):
+            return [size]
+        case ast.keyword("size" | "shape", sides):
+            return getattr(sides, "elts", [sides])
+        case ast.Call(ast.Attribute(_, name) | ast.Name(name), sides) if name in _TAKE_SIZES:
+            return [side for each in sides for side in getattr(each, "elts", [each])]
+    return []
 
 
 def _entry(node: ast.AST) -> tuple[str, str]:
@@ -90,6 +104,14 @@ def _meanings(node: ast.AST) -> Iterator[tuple[str, str]]:
         case ast.Assign([target], ast.BinOp(old, ast.Sub(), ast.BinOp() as change)):
             if ast.unparse(old) == ast.unparse(target):
                 yield from _step(target, change)
+            elif _name(old) in _name(target).split("_")[1:]:  # new_w = w - rate * slope
+                yield from _step(old, change)
+        case ast.BinOp(
+            ast.BinOp(_, ast.MatMult()) | ast.Call(ast.Attribute(_, "dot" | "matmul")), ast.Add(), added
+        ):
+            yield _name(added), "intercept"
+        case ast.Subscript(ast.Name(holder), ast.Constant("x" | "X" | "y" | "Y")):
+            yield holder, "df"
         case ast.BinOp(left, ast.MatMult(), right) | ast.Call(ast.Attribute(left, "dot"), [right]):
             yield from _product(left, right)
         case ast.Call(ast.Attribute(_, "dot" | "matmul"), [left, right]):
@@ -104,7 +126,13 @@ def _meanings(node: ast.AST) -> Iterator[tuple[str, str]]:
             yield "**", "square"
         case ast.Assign([ast.Attribute(ast.Name("self"), attribute)], value):
             yield _name(value), attribute
-        case ast.Assign([ast.Name(name)], ast.Subscript() as value):
+        case ast.Assign(
+            [ast.Name(name)],
+            (ast.Subscript() as value)
+            | (ast.Name() as value)
+            | ast.Call(ast.Attribute(_, "copy" | "deepcopy") | ast.Name("deepcopy"), [value])
+            | ast.Call(ast.Attribute(value, "copy"), []),
+        ):
             yield _name(value), name
 
 
@@ -207,7 +235,7 @@ def _is_arithmetic(node: ast.BinOp) -> bool:
 
 
 def _key(node: ast.AST, data: set[str]) -> str:
-    """An attribute counts only if it is read from a parameter."""
+    """An attribute counts only if it is read from a parameter or a table."""
     match node:
         case ast.Subscript(_, ast.Constant(str(key)) | ast.List([ast.Constant(str(key))]), ast.Load()):
             return key

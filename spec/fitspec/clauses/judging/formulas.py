@@ -105,7 +105,7 @@ def check_own_loss(gradient: Function, theta: Array, X: Array, y: Array) -> None
     losses = [loss for loss in gradient.siblings(f"{family.name}_loss") if not _excludes(loss, gradient)]
     if not losses:
         raise Inapplicable("the target has no loss to go with it")
-    loss = max(losses, key=lambda loss: (loss.convention == gradient.convention, loss.name == gradient.name))
+    loss = max(losses, key=lambda loss: _likeness(loss, gradient))
     if (loss.shape.ones and np.any(X[:, 0] != 1)) or loss.shape.width not in (None, X.shape[1]):
         X = np.column_stack([np.ones(len(X)), X])[:, : loss.shape.width or X.shape[1]]
         theta = theta[: X.shape[1]]
@@ -116,6 +116,11 @@ def check_own_loss(gradient: Function, theta: Array, X: Array, y: Array) -> None
     kinked = loss.convention.penalty and loss.convention.penalty.power == 1
     for l2 in [0.0, *penalties] if kinked else penalties or [0.0]:
         _check_slope(loss, gradient, theta, X, y, l2)
+
+
+def _likeness(loss: Function, gradient: Function) -> tuple[bool, ...]:
+    ours, theirs = gradient.convention, loss.convention
+    return ours == theirs, loss.name == gradient.name, abs(ours.multiple(3)) == abs(theirs.multiple(3))
 
 
 def _check_slope(loss: Function, gradient: Function, theta: Array, X: Array, y: Array, l2: float) -> None:
@@ -160,10 +165,17 @@ def _is_climbed(gradient: Function, loss: Function) -> bool:
 
 
 def _excludes(loss: Function, gradient: Function) -> bool:
-    """Whether the two cannot be called on the same problem, or only one of them has a built-in penalty."""
+    """Whether the two cannot be called on the same problem, or only one of them has a built-in penalty.
+
+    One that gives a value for each row leaves it to its caller to sum or average them.
+    """
     widths = {loss.shape.width, gradient.shape.width} - {None}
     return (
         len(widths) > 1
+        or (
+            "by rows" in loss.traits ^ gradient.traits
+            and loss.convention.summed != gradient.convention.summed
+        )
         or (loss.convention.fixed and gradient.penalty is not None)
         or (gradient.convention.fixed and not loss.convention.fixed)
     )

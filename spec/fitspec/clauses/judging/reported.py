@@ -49,6 +49,8 @@ def _compare(estimator: Estimator, X: Array, y: Array, penalty: float) -> None:
     losses, family, m = history(model), estimator.family, len(X)
     if not np.any(np.abs(losses) > 1e-100) and not np.isnan(losses).any():
         raise Inapplicable("it has filled in no loss")
+    if len(losses) > 3 and not losses[:-1].any():
+        raise Violation("only the last of its losses is filled in", losses[-3:], "a loss for each step")
     if len(losses) < 3 and not at_rest:
         raise Inapplicable("it reports its loss too seldom to compare")
     scores = with_ones(X) @ model.theta
@@ -72,16 +74,15 @@ def _compare(estimator: Estimator, X: Array, y: Array, penalty: float) -> None:
 
 
 def check_own_objective(estimator: Estimator, X: Array, y: Array) -> None:
-    """Where a penalised fit ends, the slope of the loss that it calls is zero."""
+    """Where a penalised fit ends, the loss that it calls, or else the one beside it, has no slope."""
     where, family = estimator.coefficients, estimator.family
     losses = estimator.siblings(f"{family.name}_loss")
-    called = list(filter(estimator.calls, losses))
+    called = list(filter(estimator.calls, losses)) or [loss for loss in losses if loss.penalty]
     if len(called) != 1 or not (where and called[0].penalty) or where.rescaled or estimator.inverse_penalty:
         return
     (loss,), first = called, int(not where.has_intercept)
     penalty, ones = loss.convention.penalty, loss.shape.ones
-    # A loss that treats all of θ alike may not be given the intercept at all.
-    if penalty.power != 2 or penalty.free == -1 or (first if ones else penalty.free is None):
+    if penalty.power != 2 or penalty.free == -1 or (first and ones):
         return
     for strength in convergence.strengths(len(X)):
         fit = convergence.converged(estimator, X, y, strength)
@@ -96,6 +97,8 @@ def check_own_objective(estimator: Estimator, X: Array, y: Array) -> None:
             if theta.ndim == 1:
                 pull = loss.convention.extra(theta, len(X), strength, gradient=True)
                 slope = loss.convention.multiple(len(X)) * family.gradient(theta, design, y) + pull
+                # A loss that treats all of θ alike may not be given the intercept at all.
+                slope[0] *= bool(first or ones or penalty.free is not None)
                 fit.model.show()
                 what = f"the slope of {loss.name} where the fit ends"
                 assert_within(

@@ -1,13 +1,15 @@
 """One tiny step shows the gradient that a trainer really uses, and what it multiplies it by."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from fitspec.clauses.judging.traits import is_single, is_stochastic
+from fitspec.clauses.judging.traits import is_single, is_stochastic, sketch
 from fitspec.clauses.registry import Violation
 from fitspec.errors import Inapplicable, Raised
+from fitspec.oracles import objectives
 from fitspec.oracles.families import LINEAR, Array, Family, with_ones
 from fitspec.targets.estimator import Estimator, Model
 
@@ -107,7 +109,40 @@ def multiple(estimator: Estimator, m: int) -> float | None:
     return float(large * (m / len(many.model.X)) ** np.round(growth))
 
 
+def check_settings_count(estimator: Estimator) -> None:
+    """A solver that needs no rate or start may ignore them, but a few steps then take it most of the way."""
+    if estimator.mode or "steps" not in estimator.knobs:
+        return
+    with suppress(Raised):
+        usual = sketch(estimator)
+        X, y, theta = usual.X, usual.y, usual.theta
+        changes = {"rate": 30 * usual.knobs["rate"]} if estimator.rate_is_plain else {}
+        changes |= {"start": 0.5} if {"start", "rate"} <= set(estimator.knobs) else {}
+        for name, value in changes.items() if theta.any() else ():
+            same = np.array_equal(theta, estimator.fit(X, y, **dict(usual.knobs) | {name: value}).theta)
+            if same and objectives.identify(estimator.family, theta, X, y, X.shape[1] > 4, 0.0).error > 0.1:
+                raise Violation(f"the {name} that it is given has no effect", theta, "a different fit")
+
+
+def check_it_rests(estimator: Estimator) -> None:
+    """Where the gradient is exactly zero, no rule that is built on the gradient moves the intercept."""
+    if not {"rate", "steps"} <= set(estimator.knobs) or estimator.holds_out or is_stochastic(estimator):
+        return
+    X = np.repeat(data(estimator.family, 4, estimator.shape.features(2))[0], 2, axis=0)
+    y = np.resize([-1.0, 1] if estimator.family is LINEAR else [0, 1], len(X))
+    with suppress(Raised):
+        step = take(estimator, X, y)
+        noiseless = np.array_equal(estimator.fit(X, y, **step.model.knobs, seed=1).theta, step.model.theta)
+        if noiseless and not step.start.any() and abs(step.move[0]) > 1e-2:
+            step.model.show()
+            raise Violation(
+                "the intercept's step at the optimum, divided by the rate", -step.move[0], 0.0, X=X, y=y
+            )
+
+
 def check(estimator: Estimator) -> None:
+    if multiple(estimator, 3) is None:
+        check_it_rests(estimator)
     steps = along(estimator)
     # A row's gradient times m stands for the summed loss's, and an epoch takes m such steps.
     accepted = [*conventions(estimator.family), *[(1.0, 2)] * is_stochastic(estimator)]

@@ -36,7 +36,7 @@ class Fit:
     steps: int = 0
     loss: float = np.inf  # as a multiple of the loss at θ = 0
     one_vs_rest: bool = False
-    problem: str = ""
+    problem: Raised | None = None
 
     @property
     def error(self) -> float:
@@ -60,7 +60,7 @@ def attempt(estimator: Estimator, X: Array, y: Array, penalties: bool, **knobs: 
     except TooFewRows:
         raise
     except Raised as error:  # an overflow is a way to diverge
-        return Fit(None, Objective(), steps, problem=str(error))
+        return Fit(None, Objective(), steps, problem=error)
     X, y = X[rows], y[rows]
     family = SOFTMAX if theta.ndim > 1 else estimator.family
     losses = [family.loss(point, with_ones(X), y) for point in (theta, np.zeros(theta.shape))]
@@ -214,7 +214,8 @@ class Trial:
             return Trial(self.estimator, X / 2, y, self.penalty, hidden=False).run()
         last = next((fit for fit in self.fits[::-1] if fit.model), None)
         if last is None:
-            raise Raised(best.problem)
+            assert best.problem
+            raise best.problem
         if self.estimator.holds_out and best.error < FAR:
             raise Undecided("it seems to hold rows out for validation; turn that off with --set")
         unconfirmed = self.estimator.rescales and not set(self.estimator.queries) - {"label"}

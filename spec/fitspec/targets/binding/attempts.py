@@ -116,7 +116,15 @@ def _attempts(site: Site, kind: str | None, found: list[Bound]) -> Iterator[Call
 
 def _steps_from_predictions(site: Site) -> bool:
     given = any(site.offers(slot, ["prediction"]) for slot in site.unnamed(recipes.ROLES))
-    return given and {"rate", "theta"} <= argument_roles(site) and "steps" not in argument_roles(site)
+    return (
+        given
+        and {"rate", "theta"} <= argument_roles(site)
+        and "steps" not in argument_roles(_with_own(site), "constant")
+    )
+
+
+def _with_own(site: Site) -> Site:
+    return replace(site, constants=site.function.constants * (not site.function.foreign))
 
 
 def _single_step(site: Site) -> Bound:
@@ -161,10 +169,24 @@ def _formula(site: Site, kind: str, claimed: bool) -> Bound:
 def _with_constants(site: Site) -> Site:
     """A rate is not set without a count, since a small one might then never stop."""
     knobs = ["rate", "steps", "tolerance", "batch"]
-    every = replace(site, constants=site.function.constants * (not site.function.foreign))
+    every = _with_own(site)
+    if "steps" not in argument_roles(every, "constructor", "script", "constant"):
+        every = replace(every, constants=(*every.constants, *_constants_of_callees(site)))
     slots = [slot for slot in every.slots if every.offers(slot, knobs)]
     counted = any("steps" in every.offers(slot, knobs) for slot in slots)
     return replace(site, constants=tuple(s.parameter for s in slots if counted and s.place == "constant"))
+
+
+def _constants_of_callees(site: Site) -> Iterator[Parameter]:
+    """`fit` may leave the loop to another function."""
+    methods = site.owner.methods.values() if site.owner else ()
+    callees = {f"{site.name.partition('.')[0]}.{m.name}": m for m in methods} | {
+        **site.host.inventory.functions
+    }
+    for name, callee in callees.items():
+        called = any(used.endswith(callee.name.rpartition("__")[2]) for used in site.function.uses)
+        if called and name != site.name and vocabulary.kind(callee.name) == "trainer" and not callee.foreign:
+            yield from (replace(constant, within=Parameter(name)) for constant in callee.constants)
 
 
 def _trainer(site: Site) -> Bound:
@@ -175,12 +197,15 @@ def _trainer(site: Site) -> Bound:
     except Unbound:
         if not search.ran or site.function.name == "__init__":
             raise
-        estimator = replace(search, watched=True).bind()
+        estimator = replace(search, watched=True, ran=1).bind()
     owner = site.owner
     name, kind = site.function.name, vocabulary.kind(site.function.name)
     evident = kind in ("trainer", "gradient") or name == "__init__" or vocabulary.says(name, "regression")
     evident |= bool(site.partner) or (vocabulary.says(name, "result") and not owner)
-    evident |= kind == "perhaps" and "steps" in estimator.knobs
+    placed = any(
+        vocabulary.family(part) or vocabulary.kind(part) == "trainer" for part in site.name.split(".")
+    )
+    evident |= "steps" in estimator.knobs and (kind == "perhaps" or (placed and "rate" in estimator.knobs))
     idle = "theta" in argument_roles(site) and not (site.function.loops or estimator.knobs or site.owner)
     if not site.chosen and (idle or not evident):
         estimator.unsure = (

@@ -7,8 +7,8 @@ from fitspec.errors import Misuse, Undecided, Unwritten, defect, suggestion
 from fitspec.operations import ESTIMATORS, OPERATIONS
 from fitspec.options import Options
 from fitspec.oracles.families import LINEAR
-from fitspec.targets.binding import attempts, kinds, modes, recipes, recognition, vocabulary
-from fitspec.targets.binding.sites import Site, Unbound, Unrelated
+from fitspec.targets.binding import attempts, kinds, modes, recipes, recognition, shadows, vocabulary
+from fitspec.targets.binding.sites import Crashes, Site, Unbound, Unrelated
 from fitspec.targets.bound import Bound
 from fitspec.targets.bound import Function as Formula
 from fitspec.targets.host import Class, Function, Host, Parameter
@@ -25,7 +25,7 @@ class Binder:
         self._sites_of: dict[str, Site] = {}  # by subject
         self._check_options()
         unbound = []
-        for site in self._sites():
+        for site in map(modes.with_usual_loss, self._sites()):
             usual, *others = modes.of(site) if kinds.kind_of(site) == "trainer" else [site]
             if reason := self._bind(usual):
                 unbound.append((usual, reason))
@@ -105,7 +105,7 @@ class Binder:
         self._sites_of[site.subject] = site
         for bound in found:
             bound.doubt = site.borrowing(bound.code)
-        self.bound += found
+        self.bound += [shadows.exposed(site, bound) for bound in found]
         return None
 
     def retract(self, bound: Bound, reason: str) -> None:
@@ -122,7 +122,7 @@ class Binder:
         name, owner, reason = site.function.name, site.owner, str(obstacle)
         if site.mode:
             self.unchecked[f"{site.name} with {site.mode}"] = reason
-        elif not isinstance(obstacle, Unrelated) and (site.chosen or self._is_missed(site)):
+        elif not isinstance(obstacle, Unrelated) and (site.chosen or self._is_missed(site, obstacle)):
             prefix = "" if reason.startswith("it ") else "it could not be run: "
             evident = "--" in reason or reason.startswith(("NameError", "AttributeError"))
             way_out = "" if evident else "; a few lines under the specification's names can call it"
@@ -143,15 +143,29 @@ class Binder:
         uses = site.function.uses - {"fit"}  # a scaler has one too
         return next((b.name for b in fits if {*b.name.split(".")[: 1 if site.owner else 2]} & uses), None)
 
-    def _is_missed(self, site: Site) -> bool:
+    def _is_missed(self, site: Site, obstacle: Unbound) -> bool:
         """Whether it is plainly an operation that nothing has exercised, which leaves the verdict open."""
         function, owner, kind = site.function, site.owner, kinds.kind_of(site)
         if any(function.name in bound.uses for bound in self.bound):
             return False
-        if kind == "prediction" and not owner:  # it may scale new rows by their own spread
-            return vocabulary.mentions(function.uses, "spread") and "X" in kinds.argument_roles(site)
+        roles = kinds.argument_roles(site)
+        if kind == "prediction" and not owner:  # it may scale new rows by their own spread, or never run
+            crashes = isinstance(obstacle, Crashes) and "theta" in roles
+            return "X" in roles and (crashes or vocabulary.mentions(function.uses, "spread"))
+        core = any(b.operation.endswith(_CORE) for b in self.bound if not (b.doubt or b.unsure))
         if kind not in ("trainer", "loss", "gradient"):
-            return False
+            return (
+                kind == "perhaps"
+                and vocabulary.says(function.name, "regression")
+                and not core
+                and bool(self.bound)
+            )
+        if (
+            core
+            and roles == {"theta", "rate"}
+            and not (owner or function.variables or site.unnamed(recipes.ROLES))
+        ):
+            return False  # it only applies a gradient
         if function.name == "__init__" and not {"X", "y"} <= kinds.argument_roles(site, "constructor"):
             return False
         checked = {bound.name for bound in self.bound if bound.operation.endswith(kind) and not bound.doubt}
@@ -164,9 +178,7 @@ class Binder:
             return False
         if owner and any(owner.name in other.bases for other in self.inventory.classes.values()):
             return False
-        if not any(
-            bound.operation.endswith(_CORE) for bound in self.bound if not (bound.doubt or bound.unsure)
-        ):
+        if not core:
             return True  # a sigmoid or a metric alone says little of the regression beside it
         fitted = owner and self._has(owner, ESTIMATORS)
         vague = vocabulary.says(function.name, "vague") or vocabulary.kind(function.name) in ("perhaps", None)

@@ -23,9 +23,11 @@ def source(
     texts: dict[str, dict[Parameter, str | None]] = defaultdict(dict)
     for slot in site.slots:
         texts[slot.place][slot.parameter] = given.get(slot)
-    lent, replaced = _keywords(texts["script"]), _keywords(texts["constant"])
+    lent = _keywords(texts["script"])
     lines = [f"{site.script}.update({lent})"] * bool(lent)
-    lines += [f"set_constants(target.{site.name}, {replaced})"] * bool(replaced)
+    for within, group in groupby(texts["constant"], lambda each: each.within):
+        if replaced := _keywords({each: texts["constant"][each] for each in group}):
+            lines.append(f"set_constants(target.{(within or site).name}, {replaced})")
     holder = f"target.{site.name}".rpartition(".")[0]
     if site.owner and not site.function.static:
         built = f"object.__new__({holder})" if site.bare else f"{holder}({_arguments(texts['constructor'])})"

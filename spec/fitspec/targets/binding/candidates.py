@@ -18,6 +18,7 @@ from fitspec.targets.binding.sites import Roles, Site
 from fitspec.targets.bound import Function, Shape, numbers
 
 _CONSTANTS = {"threshold": "0.5", "rate": "1.0", "steps": "1", "tolerance": "1e-12", "degree": "1"}
+_CONSTANTS |= {"mix": "0.0", "any unread": "1"}
 _RESPONSES = {
     LINEAR: ["(X @ theta)"],
     LOGISTIC: ["(1 / (1 + np.exp(-X @ theta)))", "(X @ theta)"],
@@ -95,13 +96,13 @@ class Candidates:
                     for function in readers:
                         working = layout.container
                         traits = ["probabilities"] * direct + ["stepped"] * self.stepped
-                        yield layout, replace(function, traits=frozenset(traits))
+                        yield layout, replace(function, traits=function.traits.union(traits))
 
     def _code(self, family: Family, roles: Roles, layout: Layout, response: str) -> str:
         if family is SOFTMAX:
             response += ".T" * (layout.y == "one-hot columns" or layout.x == "columns")
         else:
-            response += {"column": "[:, None]", "row": "[None, :]"}.get(layout.y, "")
+            response += {"column": "[:, None]", "row": "[None, :]"}.get(layout.outline.y, "")
         own = layout.ones in ("own first", "own last", "apart")
         values = _CONSTANTS | layout.parameters(family is SOFTMAX)
         values |= {
@@ -120,6 +121,7 @@ class Candidates:
         }
         if self.kind == "prediction":
             values["y"] = "np.zeros(len(X))"
+        values |= {"held_X": values["X"], "held_y": values["y"]}
         if layout.x != "each":
             *setup, call = calls.source(self.site, roles, values)
         else:
@@ -184,11 +186,13 @@ class Candidates:
             penalty = (lambda strength: 1 / (strength or 1e-30)) if off else (lambda strength: strength)
         for choice in choices:
             picked = ", ".join(piece.expression for piece in choice)
+            by_rows = layout.x == "each" or picked.endswith(".sum()")
             yield Function(
                 **self._identity(family),
                 code=code.replace("out = ", "result = ") if picked == "out" else f"{code}\nresult = {picked}",
                 shape=layout.shape,
                 penalty=penalty,
+                traits=frozenset(["by rows"] * by_rows),
                 read=partial(read, paired=len(choice) > 1),
             )
 

@@ -27,6 +27,8 @@ def readings(
         named = [role for role in offers[slot] if role not in settled] or offers[slot]
         if slot.place == "script" and {"m", "n"} & {*named}:  # scripts do not agree on their letters
             named = list(dict.fromkeys([*named, "m", "n", "n other"]))
+        elif named == ["n"] and "n" in unknown:  # it may count the intercept, or not
+            named = ["n", "n other"]
         hinted = vocabulary.hinted(slot.parameter.name, among) if unknown else []
         return named or list(dict.fromkeys([*hinted, *(role for role in unknown if role not in taken)]))
 
@@ -37,8 +39,15 @@ def readings(
             for s, role in roles.items()
             if s.place in ("argument", "constructor") and not _is_a_rate(site, s, role)
         ]
+        # A function that is given θ has another use for the script's `m`.
+        once += [
+            ("argument", role)
+            for s, role in roles.items()
+            if (s.parameter.name, s.place, role) == ("m", "script", "theta")
+        ]
         once = [(place, role) for place, role in once if not role.startswith(("any", "flag"))]
-        if len(set(once)) == len(once):
+        named = {(slot.parameter.name, role) for slot, role in roles.items() if slot.place != "script"}
+        if len(set(once)) == len(once) and len(named) == len(dict(named)):  # one name has one meaning
             yield _with_optional(site, roles, optional)
 
 
@@ -85,7 +94,7 @@ def _with_optional(site: Site, roles: Roles, optional: Sequence[str]) -> Roles:
 
 def _suits(default: Any, role: str) -> bool:
     number = isinstance(default, int | float) and not isinstance(default, bool)
-    if role in ("X", "y", "table") and default is ...:
+    if role in ("X", "y", "table", "theta") and default is ...:
         return True
     if role == "intercept":
         return number and default != 1  # a 1 more likely asks for a column of ones

@@ -59,7 +59,10 @@ def table(survey: Survey, reading: Coefficients) -> Array:
 def loose_end(survey: Survey, reading: Coefficients) -> str | None:
     """With no answers to bear a reading out, another piece that looks like a parameter puts it in doubt."""
     used, n = [piece for piece in survey.pieces if piece.expression in reading.expressions], survey.X.shape[1]
+    given = {slot.parameter.name for slot in survey.site.slots if slot.place == "constructor"}
     for piece in [] if survey.interview.answers else survey.pieces:
+        if piece.name in given and not piece.value.any():  # the start that it was given
+            continue
         if any(_overlap(piece, other) or np.array_equal(piece.value, other.value) for other in used):
             continue
         sized = (
@@ -115,14 +118,23 @@ def _options(survey: Survey) -> Iterator[_Option]:
     ]
     learnt.sort(key=lambda piece: not vocabulary.roles(piece.name, ["theta", "intercept"]))
 
+    def plays(piece: Piece, role: str) -> bool:
+        """What is added to Xθ is the intercept, whatever its name."""
+        added = (
+            role == "intercept"
+            and not vocabulary.is_known(piece.name)
+            and role in survey.site.aliases(piece.name)
+        )
+        return added or vocabulary.has_role(piece.name, role)
+
     def named(piece: Piece, role: str) -> bool:
         anonymous = piece.expression in returned and not vocabulary.mentions(
             [piece.name], "history", "vague_history"
         )
-        return anonymous or vocabulary.has_role(piece.name, role)
+        return anonymous or plays(piece, role)
 
     for columns in (1,) if survey.family is LINEAR else (1, 2):
-        biases = [p for p in learnt if p.value.size == columns and vocabulary.has_role(p.name, "intercept")]
+        biases = [p for p in learnt if p.value.size == columns and plays(p, "intercept")]
         joined = [piece for piece in learnt if piece.value.size == (n + 1) * columns]
         if ones in ("first", "last"):  # a class with an intercept of its own is not meant to be given ones
             yield from (
@@ -133,7 +145,10 @@ def _options(survey: Survey) -> Iterator[_Option]:
             p for p in joined if not (p.expression == "fitted" and len(survey.site.function.returns) == 2)
         ]
         yield from (_Option((p,), end, named(p, "theta")) for p in whole for end in ("first", "last"))
-        for b, w in permutations(learnt, 2):
+        # Of two models in one class, `sgd_bias` goes with `sgd_weights`.
+        for b, w in sorted(
+            permutations(learnt, 2), key=lambda pair: len({p.name.partition("_")[0] for p in pair})
+        ):
             sized = (b.value.size, w.value.size) == (columns, n * columns)
             if sized and (named(b, "intercept") or not biases) and not _overlap(b, w):
                 yield _Option((b, w), None, named(b, "intercept") and named(w, "theta"))

@@ -11,13 +11,14 @@ from fitspec.errors import Broken, Raised
 from fitspec.oracles.families import LINEAR, SOFTMAX, Family
 from fitspec.targets.binding import casting, recognition, tables, vocabulary
 from fitspec.targets.binding.candidates import Candidates, probes
-from fitspec.targets.binding.layouts import Layout
-from fitspec.targets.binding.sites import Roles, Unbound
+from fitspec.targets.binding.layouts import EACH, RENUMBERED, Layout
+from fitspec.targets.binding.sites import Crashes, Roles, Unbound
 from fitspec.targets.bound import Function
 
 ROLES = (
     *("X", "y", "theta", "intercept", "prediction", "penalty", "inverse_penalty", "table"),
     *("m", "n", "classes", "threshold", "rate", "steps", "tolerance", "degree", "batch"),
+    *("held_X", "held_y", "mix", "any unread"),
 )
 _GUESSED = ("theta", "X", "y", "prediction", "intercept", "table", "penalty")
 OPTIONAL = ("X", "y", "theta", "penalty", "inverse_penalty", "threshold", "steps")
@@ -48,12 +49,15 @@ class Search(Candidates):
             key=lambda roles: (not casting.names_an_intercept(self.site, roles), not self._evident(roles))
         )
         # A lone unknown name is what the others leave over.
-        clear = len(self.site.unnamed(ROLES)) <= (len(readings) == 1 and self.kind != "prediction")
+        unnamed = self.site.unnamed(ROLES)
+        clear = len(unnamed) <= (len(readings) == 1 and self.kind != "prediction")
         # Nor is it a guess which of two takes X and which y, since their shapes differ.
         clear |= (
-            any({roles[slot] for slot in self.site.unnamed(ROLES)} <= {"X", "y"} for roles in readings[:1])
+            any({roles[slot] for slot in unnamed} <= {"X", "y"} for roles in readings[:1])
             and self.kind != "prediction"
         )
+        clear &= not any(vocabulary.has_role(slot.parameter.name, "index") for slot in unnamed)
+        clear &= all(slot.place != "constructor" for slot in unnamed)
         named = clear and any(self._evident(roles) for roles in readings[:1])
         # `C` may be the strength itself.
         inverse = [roles for roles in readings[:1] if "inverse_penalty" in roles.values()]
@@ -67,11 +71,13 @@ class Search(Candidates):
         errors: list[Raised] = []
         tried: list[_Tried] = []
         # np.matrix comes last: its `*` can make code for one feature multiply matrices by accident.
-        passes = [*((tier, False) for tier in range(5)), (0, True)][: None if named or self.claimed else 1]
+        tiers = [0, *self.site.widths, 1, 2, 3, EACH]
+        passes = [*((tier, False) for tier in tiers), (0, True)][: None if named or self.claimed else 1]
         # A script that makes matrices itself most likely passes them.
         meant = [(0, True)] * ("numpy.matrix" in self.site.host.inventory.libraries)
         for (tier, matrix), family in product(dict.fromkeys(meant + passes), self.families):
-            if not matrix and any(t.plausible and t.tier < tier and not t.matrix for t in tried):
+            wider = any(t.plausible and t.tier < tier and not t.matrix for t in tried)
+            if wider and not matrix and tier not in self.site.widths:
                 continue
             for layout, function in self.running(
                 family, family is self.families[0], readings, tier, matrix, errors
@@ -80,7 +86,7 @@ class Search(Candidates):
                     distance, function = recognition.recognise(self.site, function, family, probes)
                     # A row or a column has a side of 1, so a wrong divisor can pass for a sum.
                     sure = not function.convention.summed or (
-                        layout.y not in ("row", "column") and layout.theta != "row"
+                        layout.outline.y not in ("row", "column") and layout.theta != "row"
                     )
                     if distance <= recognition.MATCH and (sure or (matrix and meant)):
                         return function
@@ -123,7 +129,7 @@ class Search(Candidates):
                 unusual = (
                     t.matrix,
                     self.families.index(t.family),
-                    t.layout.y == "signed",
+                    t.layout.y in RENUMBERED,
                 )
                 return *unusual, t.distance <= recognition.MATCH, round(t.distance, 3)
 
@@ -133,7 +139,9 @@ class Search(Candidates):
                 return t.function  # it ignores y, or broadcasts it in every layout
         if self.site.unnamed(ROLES):
             raise Unbound(self.site.puzzle(ROLES))
-        raise Unbound(str(errors[0]) if errors and not tried else "its values are not those of any operation")
+        if errors and not tried:
+            raise Crashes(str(errors[0]))
+        raise Unbound("its values are not those of any operation")
 
     def _scaled_by_its_batch(self, tried: list[_Tried]) -> Function:
         """It may scale its rows in any way, unless the answer for one then depends on the others."""

@@ -52,7 +52,12 @@ def readings(site: Site, wanted: list[str], by_name: bool) -> Iterator[Roles]:
         constructor = {slot: f"own {role}" for slot, role in constructor.items()}
         if by_name:
             alone = replace(site, owner=None)
-            yield from (constructor | roles for roles in casting.readings(alone, [*wanted, *_EXTRAS], ()))
+            # Beside the predictions, one name that says nothing holds the true values.
+            unknown = [slot for slot in arguments if not vocabulary.is_known(slot.parameter.name)]
+            left = wanted * (len(arguments) == 2 and len(unknown) == 1 == len(alone.unnamed(wanted)))
+            yield from (
+                constructor | roles for roles in casting.readings(alone, [*wanted, *_EXTRAS], (), left)
+            )
         elif len(arguments) == len(wanted):
             yield constructor | dict(zip(arguments, wanted, strict=True))
         return
@@ -106,7 +111,12 @@ def polynomial_features(site: Site) -> Function:
                 not width and got.shape[1] - ones == 6
             )
             found = replace(found, traits=frozenset(traits), note=", ".join(traits), by_the_book=not traits)
-            if ones <= 1 and np.isin(got, exact.monomials(X[:, :width], 3, 0).astype(float)).all():
+            complete = got.shape[1] - ones in ((3,) if width else (6, 9))
+            if (
+                ones <= 1
+                and complete
+                and np.isin(got, exact.monomials(X[:, :width], 3, 0).astype(float)).all()
+            ):
                 return found
             suspects += [found] * (ones <= 1 and bool(named))
     if not suspects:

@@ -26,6 +26,8 @@ def kind_of(site: Site) -> str | None:
     kind = "trainer" if function.name == "__init__" else vocabulary.kind(function.name)
     if kind == "kfold" and any(map(vocabulary.names_a_trainer, function.uses)):
         return "cross_validation"
+    if kind == "loss" and [*map(vocabulary.kind, filter(str.isidentifier, function.returns))] == ["gradient"]:
+        kind = "gradient" if len(function.returns) == 1 else kind
     if kind == "trainer" and _only_gives_a_gradient(site):
         return "gradient"
     if kind in ("unrelated", "other") or _squares_a_sigmoid(site):
@@ -53,6 +55,7 @@ def _only_gives_a_gradient(site: Site) -> bool:
     function, roles = site.function, argument_roles(site, "constructor", "script", "constant")
     steps = any(word == "rate" for _, word in function.usage.meanings) or roles & {"rate", "steps"}
     named = vocabulary.suggests(function.name, "gradient") and vocabulary.says(function.name, "single_step")
+    named |= vocabulary.is_a(function.name, "solvers_gradient")
     return named and "theta" in argument_roles(site) and not (steps or site.owner)
 
 
@@ -74,8 +77,11 @@ def _trains(site: Site, kind: str | None) -> bool:
     if "steps" in own and {"X", "y"} <= every:  # only a trainer is told how many steps to take on data
         return kind in ("perhaps", None, *FORMULAS)
     if kind == "gradient":  # it returns the θ that it was given, or needs none
-        alone = function.loops and not site.owner and _yields_parameters(site)
-        return alone or ("rate" in own and bool({*function.returns} & {p.name for p in function.parameters}))
+        alone = function.loops and ("rate" in own if site.owner else _yields_parameters(site))
+        given = {*function.returns} & {p.name for p in function.parameters}
+        return alone or any("rate" in own or site.is_stepped(name) for name in given)
+    if kind == "loss" and len(function.returns) == 1:
+        return "rate" in own and _yields_parameters(site)
     if kind in ("perhaps", None) and _yields_parameters(site):
         return True
     if kind == "perhaps" and (not site.owner or vocabulary.says(function.name, "regression")):

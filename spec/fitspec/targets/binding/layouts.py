@@ -18,6 +18,7 @@ CONTAINERS = {
     "torch64": "torch.tensor(np.array({}))",
     "jax": "jnp.asarray({})",
     "pandas": "in_pandas({})",
+    "sparse": "in_sparse({})",
 }
 _IMPORTS = {
     "torch.tensor(": "import torch",
@@ -25,6 +26,7 @@ _IMPORTS = {
     "pd.DataFrame": "import pandas as pd",
     "io.StringIO(": "import io",
     "in_pandas(": "from fitspec.targets.holders import in_pandas",
+    "in_sparse(": "from fitspec.targets.holders import in_sparse",
     "Bunch(": "from fitspec.targets.holders import Bunch",
     "training_rows(": "from fitspec.targets.folds import training_rows",
     "set_constants(": "from fitspec.targets.constants import set_constants",
@@ -35,9 +37,14 @@ _OF_FRAMES |= {"DataFrame", "Series", "concat", "assign", "corr", "to_frame"}
 _VECTORS = {"flat": "{}", "column": "{}[:, None]", "row": "{}[None, :]"}
 _LABELS = {
     "signed": "2 * y - 1",
+    "signed column": "2 * y[:, None] - 1",
+    "from one": "y + 1",
+    "from one column": "y[:, None] + 1",
     "one-hot": "np.eye({k})[y.astype(int)]",
     "one-hot columns": "np.eye({k})[y.astype(int)].T",
 }
+RENUMBERED = {"signed": "flat", "signed column": "column", "from one": "flat", "from one column": "column"}
+EACH = 1000  # the tier that takes one sample at a time
 
 
 def containers(libraries: Collection[str], uses: Set[str], lists: bool) -> list[str]:
@@ -51,6 +58,8 @@ def containers(libraries: Collection[str], uses: Set[str], lists: bool) -> list[
         "list": not uses & {"shape", "T"} or bool(uses & _MAKE_ARRAYS),
         "matrix": "numpy" in libraries and not {"torch", "jax"} & {*libraries},
         "pandas": bool(uses & _OF_FRAMES and find_spec("pandas")),
+        "sparse": "scipy" in libraries
+        and bool(uses & {"sparse", "tocsr", "csr_matrix", "toarray", "todense"}),
     }
     return list(
         dict.fromkeys(
@@ -87,7 +96,7 @@ class Layout:
     def outline(self) -> "Layout":
         """The first layout whose arrays have the same shapes as this one's."""
         ones = {"last": "first", "any": "first", "own last": "own first"}.get(self.ones, self.ones)
-        return replace(self, ones=ones, y="flat" if self.y == "signed" else self.y)
+        return replace(self, ones=ones, y=RENUMBERED.get(self.y, self.y))
 
     @property
     def holders(self) -> tuple[str, str, bool]:
@@ -158,40 +167,45 @@ class DeadEnds:
         """An error about shapes repeats for the same shapes. A missing name at first repeats for all."""
         kind = error and error.kind
         self._containers.setdefault(layout.holders, kind in ("NameError", "AttributeError", "KeyError"))
-        if kind in ("ValueError", "IndexError", "TypeError") and layout.y != "signed":
+        if kind in ("ValueError", "IndexError", "TypeError") and layout.y not in RENUMBERED:
             self._outlines.add(layout.outline)
 
 
 def tier(
     number: int, family: Family, roles: Collection[str], kinds: list[str], ones: list[str], keys: list[str]
 ) -> Iterator[Layout]:
-    """Tier 0 takes any number of features, tiers 1 to 3 exactly that many, and tier 4 one sample at a time.
+    """Tier 0 takes any number of features, `EACH` one sample at a time, and any other that many features.
 
     A later tier hides faults that an earlier one shows, so it is for code that the earlier ones do not fit.
     """
     apart, takes_y, takes_theta = "intercept" in roles, "y" in roles, "theta" in roles
     ys = ["flat", "column", "row"] if takes_y else ["flat"]
     if family is not LINEAR and takes_y:
-        ys += ["one-hot", "one-hot columns"] + ["signed"] * (family is not SOFTMAX)
-        ys.sort(key=lambda y: "classes" in roles and y not in ("flat", "one-hot"))
+        ys += ["one-hot", "one-hot columns"]
+        ys += ["signed", "signed column"] * (family is not SOFTMAX)
+        ys += ["from one", "from one column"] * ("classes" in roles or (family is SOFTMAX and takes_theta))
+        ys.sort(
+            key=lambda y: "classes" in roles and y not in ("flat", "one-hot", "from one", "from one column")
+        )
     thetas = ["flat", "row"] if family is SOFTMAX else ["flat", "column", "row"]
     places = list(product(["apart"] if apart else ones, thetas if takes_theta else ["flat"]))
     places += [("apart", form) for form in ("pair", "dict") if takes_theta and not apart]
-    xs = [["rows", "columns"], ["vector", "rows"], ["rows"], ["rows"], ["each"]][number]
-    if number == 4:
+    xs = {0: ["rows", "columns"], 1: ["vector", "rows"], EACH: ["each"]}.get(number, ["rows"])
+    if number == EACH:
         places, ys = [place for place in places if place[1] == "flat"], ys[:1]
     elif number:
         lone = [("apart" if apart else "any", "scalar")] * (
             number == 1 and takes_theta and (apart or "any" in ones)
         )
-        places, ys = lone + [place for place in places if place[0] != "any"], ys[:2]
+        places = lone + [place for place in places if place[0] != "any"]
+        ys = [y for y in ys if y in ("flat", "column", "signed")]
     forms = tables.forms(keys, "file" in roles) if {"table", "file"} & {*roles} else [tables.JOINED]
     for table, container, x, (place, theta), y in product(forms, kinds, xs, places, ys):
         if table != tables.JOINED and (container not in ("array", "list") or x == "each"):
             continue
         if x == "columns" and table not in (tables.JOINED, tables.PAIR):
             continue
-        if x == "columns" and y in ("column", "one-hot") and family is not SOFTMAX:
+        if x == "columns" and y in ("column", "signed column", "one-hot") and family is not SOFTMAX:
             continue
         flat = (takes_y and y == "flat") or (takes_theta and theta == "flat")
         ones_in_vector = x == "vector" and place in ("first", "last")
@@ -201,4 +215,4 @@ def tier(
             or (family is SOFTMAX and number)
             or ((place, theta) == ("any", "scalar") and x != "vector")
         ):
-            yield Layout(place, x, y, theta, container, number if number in (1, 2, 3) else None, table)
+            yield Layout(place, x, y, theta, container, None if number in (0, EACH) else number, table)

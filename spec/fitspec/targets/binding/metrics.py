@@ -79,12 +79,13 @@ def _counts_three_classes(confusion: Function) -> bool:
 def _candidates(site: Site, roles: Roles, operation: str) -> list[Function]:
     candidates, problems = [], []
     flat: set[str] = set()  # the containers in which it takes flat vectors
-    for container, axis in product(site.containers, ("", "[:, None]", "[None, :]")):
-        if axis == "[None, :]" and container in flat:  # in one row, a wrong divisor can pass for none
+    forms = ["{}", "{}[:, None]", "{}[None, :]", *["2 * {} - 1"] * (operation not in _MEASURES)]
+    for container, axis in product(site.containers, forms):
+        if axis == "{}[None, :]" and container in flat:  # in one row, a wrong divisor can pass for none
             continue
         wrap = layouts.CONTAINERS[container].format
         *setup, call = helpers.source(
-            site, roles, {"y": wrap(f"y_true{axis}"), "prediction": wrap(f"y_pred{axis}")}
+            site, roles, {"y": wrap(axis.format("y_true")), "prediction": wrap(axis.format("y_pred"))}
         )
         lines = [*setup, f"out = {call}"]
         try:
@@ -94,7 +95,7 @@ def _candidates(site: Site, roles: Roles, operation: str) -> list[Function]:
         except Raised as error:
             problems.append(str(error))
             continue
-        flat |= {container} if not axis else set()
+        flat |= {container} if axis == "{}" else set()
         found = list(pieces("out", out, names=site.function.returns))
         own = [piece for piece in found if vocabulary.suggests(piece.name, operation)]
         whole = found[:1] if len(found) == 1 or operation == "confusion_matrix" else []

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 from typing import Any
 
 from fitspec.targets.binding import vocabulary
@@ -27,6 +27,22 @@ def of(site: Site) -> list[Site]:
     return [site, *islice((_with(site, slot, value) for slot, value in options), MOST_MODES)]
 
 
+def with_usual_loss(site: Site) -> Site:
+    """Where a loss must be chosen by its name, the one of the specification."""
+    for slot, (name, text) in product(site.slots, _choices(site)):
+        if (
+            site.needs(slot)
+            and name in site.aliases(slot.parameter.name)
+            and vocabulary.is_a(text, "usual_loss")
+        ):
+            return replace(_with(site, slot, text), mode="")
+    return site
+
+
+def _choices(site: Site) -> list[tuple[str, str]]:
+    return [pair for function in site.code for pair in function.usage.choices]
+
+
 def _with(site: Site, slot: Slot, value: Any) -> Site:
     name = slot.parameter.name
     return replace(site, settings={**site.settings, name: value}, mode=f"{name}={value!r}")
@@ -37,10 +53,11 @@ def _values(site: Site, slot: Slot) -> Iterator[Any]:
     if vocabulary.says(name, "not_a_mode") or slot.place == "script":
         return
     if isinstance(default, bool):
-        yield from [not default] * vocabulary.says(name, "solver")
+        switch = vocabulary.says(name, "solver") or vocabulary.is_a(name, "intercept_option")
+        yield from [not default] * switch
         return
     seen = {str(default).lower()}
-    for other, text in (pair for function in site.code for pair in function.usage.choices):
+    for other, text in _choices(site):
         named = vocabulary.says(text, "solver") or vocabulary.says(text, "penalty")
         if named and other in site.aliases(name) and text.lower() not in seen:
             seen.add(text.lower())

@@ -30,7 +30,11 @@ def pieces(expression: str, value: Any, name: str = "", names: tuple[str, ...] =
         for key in (key for key in value[0] if all(key in item for item in value)):  # a record for each step
             column = f"[each[{key!r}] for each in {expression}]"
             yield from list(pieces(column, [item[key] for item in value], str(key)))[:1]
-    elif isinstance(value, list) and len(value) <= 8 and (array is None or len(value) in (2, len(names))):
+    elif (
+        isinstance(value, list)
+        and len(value) <= max(8, len(names))
+        and (array is None or len(value) in (2, len(names)))
+    ):
         for i, item in enumerate(value):
             yield from pieces(f"{expression}[{i}]", item, names[i] if len(names) == len(value) else name)
 

@@ -36,7 +36,13 @@ class Interview:
         self.unanswered: str | None = None  # why its `predict` could not be used
         for word in ["predict"] if family is LINEAR else ["logit", "probability", "predict"]:
             names = [name for name in methods if vocabulary.is_a(name, word)]
-            names = names or [name for name in methods if (word, name) == ("predict", "forward")]
+            names = names or [
+                name
+                for name in methods
+                if word == "predict"
+                and vocabulary.is_a(name, "answers")
+                and len(methods[name].parameters) <= 2
+            ]
             for name in sorted(names, key=lambda name: (name.startswith("_"), len(name))):
                 if (
                     "label" if word == "predict" else word
@@ -46,6 +52,8 @@ class Interview:
     def _ask(self, method: Function, word: str) -> None:
         site, own = Site(self.site.host, method, settings=self.site.settings), self.layout
         roles = _roles(site)
+        if roles and "y" in roles.values() and not vocabulary.is_a(method.name, "predict"):
+            return
         if roles is None or method.stub or (not method.returns and "print" in method.uses):
             return
         layouts = [
@@ -57,7 +65,9 @@ class Interview:
         tried, problem = [], None
         for asked, layout, each in product((self.rows, self.X), layouts, (False, True)):
             rows = layout.samples("np.insert(X_new, 0, 1, axis=1)", "X_new")
-            (call,) = calls.source(site, roles, {"X": "x" if each else rows, "threshold": "0.5"})
+            (call,) = calls.source(
+                site, roles, {"X": "x" if each else rows, "threshold": "0.5", "y": "np.zeros(len(X_new))"}
+            )
             call = call.replace("target", self.holder, 1)
             code = f"out = [{call} for x in {rows}]" if each else f"out = {call}"
             tried.append(code)
@@ -77,7 +87,7 @@ class Interview:
                 self.answers.setdefault(kind, query.read(piece.value, len(asked)))
                 self.asked_in = layout
                 return
-        if method.name == "predict" and isinstance(problem, Broken) and problem.kind == "TypeError":
+        if method.name == "predict" and isinstance(problem, Broken) and problem.kind != "UnboundLocalError":
             kind = "value" if self.family is LINEAR else "label"
             self.queries[kind] = Query(f"{tried[0]}\nresult = out", _reader(kind, own))
         elif method.name in ("predict", "predict_proba"):
@@ -90,7 +100,7 @@ class Interview:
             return "value"
         if word != "predict":
             return word
-        if np.isin(values, (-1, 0, 1)).all():
+        if np.isin(values, (1, 2) if "from one" in self.layout.y else (-1, 0, 1)).all():
             return "label"
         return "logit" if name == "forward" and values.min() < 0 else "probability"
 
@@ -99,7 +109,7 @@ def _roles(site: Site) -> Roles | None:
     """A lone argument holds the rows, unless its name says otherwise."""
     named = (
         roles
-        for roles in casting.readings(site, ["X", "threshold"], ["X", "threshold"])
+        for roles in casting.readings(site, ["X", "y", "threshold"], ["X", "threshold"])
         if "X" in roles.values()
     )
     lone = (
@@ -119,6 +129,6 @@ def _reader(kind: str, layout: Layout) -> Callable[[Array, int], Array]:
             return table
         if table.shape[1] > 1:
             return table.argmax(axis=1)
-        return np.maximum(table[:, 0], 0).astype(float)  # −1 is the negative class
+        return np.maximum(table[:, 0] - float("from one" in layout.y), 0)  # −1 is the negative class
 
     return read

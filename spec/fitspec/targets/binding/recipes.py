@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
+from fitspec.errors import Raised, Refused
 from fitspec.oracles.families import Array
 from fitspec.targets import frames
 from fitspec.targets.binding import calls, casting, context, layouts, tables, vocabulary
@@ -32,10 +33,13 @@ _FIXED = {
     "threshold": "0.5",
     "outputs": "1",
     "momentum": "0.5",
+    "mix": "0.5",
+    "decay": "1.0",
     "flag": "False",
     "activation": "lambda z: 1 / (1 + np.exp(-z))",
 }
 _ANY = {"any number": "1", "any object": "None"}
+NO_LOSS = "lambda *given: 0.0"  # for a trainer that asks for a loss to report, where there is none
 _HELPERS = {"loss_function": "loss", "gradient_function": "gradient", "solver": "trainer"}
 ROLES = ("X", "y", "theta", "intercept", "table", "file", "held_X", "held_y", *KNOBS, "n", *_FIXED, *_HELPERS)
 # What a name that suggests nothing may be.
@@ -53,6 +57,7 @@ class Recipe:
     switch: Mapping[Slot, Any] = field(default_factory=dict)  # the option that turns its penalty on
     fixed: Mapping[Slot, Any] = field(default_factory=dict)  # options that are always given
     watched: bool = False  # its result is read from its local variables
+    floor: bool = False  # it refuses a penalty of zero
     carry: tuple[str, ...] | None = None  # if a call takes one step: what leads from it to the next
 
     @staticmethod
@@ -77,6 +82,8 @@ class Recipe:
             return kind == _HELPERS[role] and same_model and name != site.name
 
         options = [[f"target.{name}{own[name][1]}" for name in own if suits(name, role)] for role in wanted]
+        for role, found in zip(wanted, options, strict=True):
+            found += [NO_LOSS] * (role == "loss_function" and not found)
         return (dict(zip(wanted, chosen, strict=True)) for chosen in product(*options))
 
     @property
@@ -86,7 +93,31 @@ class Recipe:
             for s, role in self.roles.items()
             if role in KNOBS
         }
-        return found | ({"steps": None} if self.carry is not None else {})
+        given = any(
+            role == "theta" and slot.place != "script" and self.site.offers(slot, [role])
+            for slot, role in self.roles.items()
+        )
+        return found | dict.fromkeys(["steps"] * (self.carry is not None) + ["start"] * given)
+
+    @property
+    def rate_is_plain(self) -> bool:
+        """Whether it is given a rate, under a name that means nothing else."""
+        rates = [slot for slot, role in self.roles.items() if role == "rate"]
+        return any(
+            slot.place in ("argument", "constructor")
+            and vocabulary.roles(slot.parameter.name, ROLES) == ["rate"]
+            for slot in rates
+        )
+
+    def may_refuse_zero(self, error: Raised) -> bool:
+        zero = any(role == "penalty" and self.site.needs(slot) for slot, role in self.roles.items())
+        return zero and not self.floor and (isinstance(error, Refused) or error.kind == "ZeroDivisionError")
+
+    def without_decay(self) -> Iterator["Recipe"]:
+        """Zero, one or infinity turns a rate's decay off, depending on its formula."""
+        slots = [slot for slot, role in self.roles.items() if role == "decay" and self.site.needs(slot)]
+        for value in (0.0, 1e12) if slots else ():
+            yield replace(self, fixed={**self.fixed, **dict.fromkeys(slots, value)})
 
     @property
     def penalty_is_plain(self) -> bool:
@@ -102,14 +133,19 @@ class Recipe:
     def is_plain(self) -> bool:
         """Whether this is how anyone would try to call it first."""
         layout = self.layout
-        usual = (layout.x, layout.container, layout.table) == ("rows", "array", tables.JOINED)
-        usual &= layout.y in ("flat", "column")
+        usual = (layout.container, layout.table) == ("array", tables.JOINED)
+        forms = [("vector", "flat")] if layout.features else [("rows", "flat"), ("rows", "column")]
+        usual &= (layout.x, layout.y) in forms
         return usual and not (self.site.owner and layout.ones in ("first", "last"))
 
     @property
     def optional_intercept(self) -> bool:
         options = (slot.parameter for slot in self.site.slots if slot not in self.roles)
         return any(vocabulary.is_a(option.name, "intercept_option") for option in options)
+
+    @property
+    def holds_none_out(self) -> bool:
+        return vocabulary.mentions((slot.parameter.name for slot in self.fixed), "holdout_option")
 
     def on_every_row(self) -> "Recipe | None":
         """The recipe with nothing held out for validation, if it has such an option."""
@@ -148,8 +184,10 @@ class Recipe:
                 values[role] = knob
             elif role in KNOBS and (site.needs(slot) or role == "degree"):
                 values[role] = KNOBS[role]
+        if self.floor and "penalty" in values:
+            values["penalty"] = "max(penalty, 1e-12)" if "penalty" in knobs else "1.0"
         if "penalty" in knobs and "penalty" in self.roles.values():
-            values["other penalty"] = "penalty"
+            values["other penalty"] = values["penalty"]
         for slot in site.slots:
             name, default = slot.parameter.name, site.default(slot)
             if default is True and vocabulary.has_role(name, "quiet"):
@@ -160,7 +198,9 @@ class Recipe:
                 literals[slot] = "constant"  # a schedule for the rate
         *setup, call = calls.source(site, self.roles, values, literals)
         size = f"(X.shape[1] + 1, {_FIXED['classes']})" if self.table else "X.shape[1] + 1"
-        start = [f"theta = np.zeros({size})"] * ("theta" in self.roles.values())
+        start = [f"theta = np.zeros({size}){' + start' * ('start' in knobs)}"] * (
+            "theta" in self.roles.values()
+        )
         steps = [f"fitted = {call}"]
         if self.carry is not None:
             count = "steps" if "steps" in knobs else KNOBS["steps"]
@@ -178,12 +218,16 @@ class Recipe:
         }
         marks = {knob: mark for knob, mark in marks.items() if knob in self.knobs}
         setup = self.source(frozenset(marks)).rpartition("\nfitted = ")[0]
-        state = site.host.run(f"{setup}\nresult = describe(model)['state']", {"X": X, "y": y, **marks})
+        try:
+            state = site.host.run(f"{setup}\nresult = describe(model)['state']", {"X": X, "y": y, **marks})
+        except Refused:
+            return self
         taken, parameters = set(self.knobs), {slot.parameter.name for slot in site.slots}
         attributes = tuple(
             Parameter(name, False, value)
             for name, value in state.items()
             if type(value) in (int, float) and value not in marks.values() and name not in parameters
+            if name in site.function.uses or site.function.foreign
         )
         free = [role for role in KNOBS if role.removeprefix("inverse_") not in taken]
         alone = Site(site.host, replace(site.function, parameters=(), script=()), attributes=attributes)
@@ -192,12 +236,14 @@ class Recipe:
         return replace(self, site=site, roles=self.roles | found)
 
     def without(self, role: str) -> "Recipe":
-        return replace(self, roles={slot: held for slot, held in self.roles.items() if held != role})
+        needed = [slot for slot, held in self.roles.items() if held == role and self.site.needs(slot)]
+        roles = {slot: held for slot, held in self.roles.items() if held != role}
+        return replace(self, roles=roles, fixed={**self.fixed, **dict.fromkeys(needed, 1)})
 
     def recast(self, role: str, other: str) -> "Recipe | None":
         """The same recipe with one role read as another, if the name allows it."""
         slots = [slot for slot, held in self.roles.items() if held == role]
-        allowed = role == "inverse_penalty" or all(self.site.offers(slot, [other]) for slot in slots)
+        allowed = "inverse_penalty" in (role, other) or all(self.site.offers(slot, [other]) for slot in slots)
         if slots and allowed and other not in self.roles.values():
             return replace(self, roles=self.roles | dict.fromkeys(slots, other))
         return None

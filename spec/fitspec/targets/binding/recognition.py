@@ -42,8 +42,8 @@ def recognise(
         ]
         return _distance(got, expected)
 
-    if family is LINEAR and not gradient:
-        _refuse_other_losses(function, got, points)
+    if family is LINEAR:
+        (_refuse_other_gradients if gradient else _refuse_other_losses)(function, got, points)
     conventions = _conventions(site, family, gradient)
     best = min(conventions, key=distance)
     if (
@@ -96,6 +96,14 @@ def _refuse_other_losses(loss: Function, got: list[Array], points: list[Point]) 
     theta, X, _ = points[0]
     if np.size(got[0]) == 1 and got[0] in (1, len(X)) and not loss(0 * theta, X, np.zeros(len(X))).any():
         raise Unrelated("it counts wrong predictions")
+
+
+def _refuse_other_gradients(gradient: Function, got: list[Array], points: list[Point]) -> None:
+    errors = [(X, X @ theta - y) for theta, X, y in points]
+    if _distance(got, [X.T @ e / np.sqrt(len(X) * e @ e) for X, e in errors]) <= MATCH:
+        raise Unrelated("it is the gradient of the root of the mean squared error")
+    if _distance(got, [X.T @ np.sign(e) / len(X) for X, e in errors]) <= MATCH:
+        raise Unrelated("it is the gradient of the mean absolute error")
 
 
 def align(function: Function) -> None:
@@ -171,6 +179,11 @@ def _prediction(
     ):
         return _distance(got, [z >= 0 for z in scores]), function
     expected = [LOGISTIC.response(z) for z in scores]
+    if (
+        not vocabulary.is_a(site.function.name, "predict")
+        and _distance(got, [p * (1 - p) for p in expected]) <= MATCH
+    ):
+        raise Unrelated("it is the slope of the probability")
     return _distance(got, expected), replace(function, operation="logistic_probability")
 
 

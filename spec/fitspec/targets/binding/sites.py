@@ -9,6 +9,7 @@ from fitspec.targets.binding import layouts, vocabulary
 from fitspec.targets.host import Class, Function, Host, Parameter
 
 DATA = ("X", "y", "table", "held_X", "held_y", "m", "n", "classes")
+MOST_FEATURES = 16
 _SETTINGS = ("theta", "intercept", "rate", "steps", "penalty", "batch", "tolerance", "degree")
 
 
@@ -24,6 +25,10 @@ Roles = dict[Slot, str]
 
 class Unbound(Exception):
     """No way was found to call this as an operation. The message says what stood in the way."""
+
+
+class Crashes(Unbound):
+    """Its parameters are understood, but it raises however it is called."""
 
 
 class Unrelated(Unbound):
@@ -101,6 +106,14 @@ class Site:
         )
 
     @cached_property
+    def widths(self) -> list[int]:
+        """The numbers of features above three that its code may be written for, with or without the ones."""
+        sizes = [
+            size for function in self.code for size in function.usage.sizes if 4 <= size <= MOST_FEATURES
+        ]
+        return [n for size in sizes[:2] for n in (size - 1, size) if n > 3]
+
+    @cached_property
     def keys(self) -> list[str]:
         """What it looks up in its data."""
         keys = dict.fromkeys(key for function in self.code for key in function.usage.keys)
@@ -134,7 +147,11 @@ class Site:
             return [role for role in among if role in ("m", "n")]
         if slot.place == "constant":  # whether a number in the body is a penalty cannot be told
             among = [role for role in among if not role.endswith("penalty")]
-        return self._offers(name, among)
+        return self._offers(name, among) or ["any unread"] * ("any unread" in among and self.is_unread(slot))
+
+    def is_unread(self, slot: Slot) -> bool:
+        """Whether it is the constructor's, and the method reads nothing by that name."""
+        return slot.place == "constructor" and not {*self.aliases(slot.parameter.name)} & self.function.uses
 
     def _offers(self, name: str, among: Sequence[str]) -> list[str]:
         own, used = vocabulary.roles(name, among), self.suggested(name, among)
@@ -179,15 +196,23 @@ class Site:
         """The expression for its module's variables."""
         return f"target.{self.name}.__globals__"
 
+    def shadows(self) -> dict[str, str]:
+        """The script's data that it reads beside an argument of that kind: each name, with "X" or "y"."""
+        given = [*self.function.parameters, *(self.owner.parameters if self.owner else ())]
+        arguments = {side for parameter in given for side in _side(parameter.name)}
+        read = self.function.variables & self.function.reads
+        return {name: side for name in sorted(read) for side in _side(name) if side in arguments}
+
     def borrowing(self, code: str | None = None) -> str | None:
         """Why it cannot be judged, if it reads the script's data in a way that no call makes up for."""
-        given = [*self.function.parameters, *(self.owner.parameters if self.owner else ())]
-        arguments = {role for p in given for role in vocabulary.roles(p.name, "Xy")[:1]}
         lent = {slot.parameter.name for slot in self.slots if slot.place == "script"}
         for name in sorted(self.function.variables):
-            roles = vocabulary.roles(name, ("X", "y", "m", "n", "table"))
-            ignores_argument = name in self.function.reads and arguments & {*roles[:1]}
             is_set = name in lent and (code is None or "__globals__" in code)
-            if roles and (ignores_argument or not is_set) and not self.suggested(name, ["steps"]):
+            is_data = vocabulary.roles(name, ("X", "y", "m", "n", "table"))
+            if is_data and not is_set and not self.suggested(name, ["steps"]):
                 return f"it reads the script's own `{name}`, which fits no other data; pass it as an argument"
         return None
+
+
+def _side(name: str) -> list[str]:
+    return [role.replace("table", "X") for role in vocabulary.roles(name, ["X", "y", "table"])[:1]]

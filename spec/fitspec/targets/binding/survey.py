@@ -45,6 +45,7 @@ class Survey:
         if isinstance(returned, list) and len(returned) >= FEW_STEPS and not self.returned:  # a path of pairs
             self.returned = list(pieces("fitted[-1]", returned[-1], "theta"))
         paths = [piece for piece in self.returned if piece.value.ndim >= 2 and len(piece.value) >= FEW_STEPS]
+        paths = [piece for piece in paths if len(piece.value) != len(self.X)]
         self.returned += [Piece(f"{path.expression}[-1]", path.name, path.value[-1]) for path in paths]
         self.pieces = list(self.returned)
         for name, value in self.state.items():

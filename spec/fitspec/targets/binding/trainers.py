@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import chain, islice, product
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice, product, takewhile
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from fitspec.errors import Broken, Raised
 from fitspec.oracles.families import LINEAR, LOGISTIC, SOFTMAX, Array, Family
 from fitspec.strategies.problems import probe
 from fitspec.targets.binding import casting, coefficients, layouts, tuning, vocabulary
-from fitspec.targets.binding.recipes import GUESSED, OPTIONAL, ROLES, Recipe
+from fitspec.targets.binding.recipes import GUESSED, NO_LOSS, OPTIONAL, ROLES, Recipe
 from fitspec.targets.binding.sites import Roles, Site, Unbound
 from fitspec.targets.binding.survey import Survey
 from fitspec.targets.bound import Call, numeric
@@ -20,6 +20,8 @@ from fitspec.targets.estimator import FEW_STEPS, Coefficients, Estimator, gentle
 
 MOST_READINGS = 6
 MOST_ALTERNATIVES = 6
+# Code that makes no sense in so many layouts of a tier, or raises in so many, will do no better in the rest.
+MOST_LAYOUTS, MOST_ERRORS = 16, 100
 
 
 @dataclass
@@ -28,7 +30,7 @@ class Search:
     families: list[Family]  # the likeliest first
     watched: bool = False  # its result is to be read from its local variables
     errors: list[Raised] = field(default_factory=list)
-    ran: bool = False  # some call to it has returned
+    ran: int = 0  # the layouts in which a call to it has returned
 
     def bind(self) -> Estimator:
         """The likeliest binding. The others that run are its `alternatives`, found only when needed."""
@@ -49,7 +51,8 @@ class Search:
             for f, r in product(self.families, readings)
             if f is not LINEAR or "classes" not in r.values()
         ]
-        found = chain.from_iterable(self._bindings(*pair) for pair in pairs)
+        affordable = takewhile(lambda _: self.ran < 6 * MOST_LAYOUTS, pairs)
+        found = chain.from_iterable(self._bindings(*pair, pair[1] is readings[0]) for pair in affordable)
         first = next(found, None) or self._broken(readings)
         if first is None:
             problem = str(self.errors[0]) if self.errors and not self.ran else "it keeps no parameters"
@@ -62,11 +65,16 @@ class Search:
         site = self.site
         if any(roles[slot] not in ("X", "y") for slot in site.unnamed(ROLES)):
             return site.puzzle(ROLES)
-        if self.watched:
-            return "it does not return or keep its parameters"
         supplied = {"file", "solver"} & {*roles.values()}
         supplied |= {role for slot, role in roles.items() if slot.place == "script" and role.startswith("n")}
         return "what it needs had to be guessed" if supplied or site.bare else None
+
+    def _stands_in(self, recipe: Recipe, estimator: Estimator) -> str | None:
+        """A local variable is surely the result only if descent changes it."""
+        read = estimator.coefficients.expressions if estimator.coefficients else ("",)
+        if self.watched and not all(self.site.is_stepped("".join(text.split("'")[1:2])) for text in read):
+            return "it does not return or keep its parameters"
+        return "it was given no loss" if NO_LOSS in recipe.helpers.values() else None
 
     def _broken(self, readings: list[Roles]) -> Estimator | None:
         """The plainest call, if no call runs and that one fails in a way that is not the caller's doing."""
@@ -81,17 +89,20 @@ class Search:
                 return estimator if isinstance(error, Broken) and not recipe.helpers else None
         return None
 
-    def _bindings(self, family: Family, roles: Roles) -> Iterator[Estimator]:
+    def _bindings(self, family: Family, roles: Roles, likeliest: bool) -> Iterator[Estimator]:
         """Those of the first tier of layouts that has clear ones; failing that, the least doubtful."""
         model = LINEAR if family is LINEAR else LOGISTIC
         guessed = self._doubt(roles)
         doubtful: list[tuple[bool, Estimator]] = []
         # The second probe is gentle enough for a large rate that cannot be changed.
-        for (m, n, shrink), tier in product(((48, 6, 1), (13, 4, 4)), range(4)):
+        tiers = [0, 1, 2, 3, *self.site.widths]
+        for (m, n, shrink), tier in product(((48, 6, 1), (13, 4, 4)), tiers):
             X, y = probe(model, m, tier or n)
             seen: list[Any] = []
-            dead_ends = layouts.DeadEnds()
+            dead_ends, ran, errors = layouts.DeadEnds(), self.ran, len(self.errors)
             for recipe in self._recipes(family, roles, tier):
+                if self.ran - ran >= MOST_LAYOUTS or len(self.errors) - errors >= MOST_ERRORS:
+                    break
                 for estimator in self._read(recipe, model, X / shrink, y, dead_ends):
                     mark = _fingerprint(
                         estimator,
@@ -101,18 +112,20 @@ class Search:
                         == ("rows", "flat", "array"),
                     )
                     clear = mark and not (estimator.unsure or estimator.unanswered)
-                    plain = not tier and recipe.is_plain and self._surely_trains(estimator, X / shrink, y)
+                    plain = likeliest and recipe.is_plain and self._surely_trains(estimator, X / shrink, y)
                     odd = not (mark or plain) and "no way to call it gave a sensible fit"
-                    estimator.unsure = guessed or estimator.unsure or odd or None
+                    estimator.unsure = (
+                        guessed or self._stands_in(recipe, estimator) or estimator.unsure or odd or None
+                    )
                     if not clear:
                         doubtful.append((mark is None, estimator))
-                    elif mark not in seen:
+                    elif (mark := (mark, "from one" in recipe.layout.y)) not in seen:
                         seen.append(mark)
                         yield estimator
-            if seen or (tier == 3 and not all(odd for odd, _ in doubtful)):
+            if seen or (tier == tiers[-1] and not all(odd for odd, _ in doubtful)):
                 break
         if not seen:
-            ranked = sorted(doubtful, key=lambda pair: pair[0])
+            ranked = sorted(doubtful, key=lambda pair: (pair[0], pair[0] and bool(pair[1].unsure)))
             yield from (estimator for odd, estimator in ranked[:3] if not odd or estimator is ranked[0][1])
 
     def _surely_trains(self, estimator: Estimator, X: Array, y: Array) -> bool:
@@ -143,11 +156,13 @@ class Search:
             recipe = recipe.with_attributes(X, y)
             survey = _survey(recipe, family, X, y)
         except Raised as error:
+            if recipe.may_refuse_zero(error):
+                return self._read(replace(recipe, floor=True), family, X, y, dead_ends)
             self.errors.append(error)
             dead_ends.note(recipe.layout, error)
             return []
         dead_ends.note(recipe.layout)
-        self.ran = True
+        self.ran += 1
         readings: list[Coefficients | None] = [*coefficients.readings(survey)]
         if (
             not readings

@@ -41,7 +41,13 @@ class Reading:
         return [(loss, estimator) for estimator in estimators]
 
     def _settle_knobs(self, recipe: Recipe) -> Recipe:
-        for role in [role for slot, role in recipe.roles.items() if slot.place == "constant"]:
+        # A method that takes one step has no use for its class's count.
+        doubtful = [
+            role
+            for slot, role in recipe.roles.items()
+            if slot.place == "constant" or (role == "steps" and recipe.site.is_unread(slot))
+        ]
+        for role in doubtful:
             if role in ("rate", "steps") and self._loss(recipe) == self._loss(recipe, **{role: 1}):
                 recipe = recipe.without(role)  # its name misled
         if (
@@ -63,14 +69,20 @@ class Reading:
                 if np.abs(fits[0] - fits[1]).max() > 1e-4 + np.abs(fits[0] - fits[2]).max() * 10
                 else recipe
             )
+        if variants := list(recipe.without_decay()):
+            recipe = min([recipe, *variants], key=self._loss)
+        # `C` is the strength itself if a small one gives the better fit.
+        if other := recipe.recast("inverse_penalty", "penalty"):
+            recipe = other if self._loss(other, penalty=1e-9) < self._loss(recipe, penalty=1e-9) else recipe
+        # One that cannot be zero may be an inverse.
+        other = recipe.recast("penalty", "inverse_penalty")
+        if other and (recipe.floor or np.isinf(self._loss(recipe, penalty=0.0))):
+            recipe = min(replace(recipe, floor=True), other, key=lambda each: self._loss(each, penalty=0.0))
         # The strength may count only once another option is on.
         for other in recipe.switched_on():
             if self._loss(recipe, penalty=0.5) != self._loss(recipe, penalty=0.25):
                 break
             recipe = other if self._loss(other, penalty=0.5) != self._loss(other, penalty=0.25) else recipe
-        # `C` is the strength itself if a small one gives the better fit.
-        if other := recipe.recast("inverse_penalty", "penalty"):
-            recipe = other if self._loss(other, penalty=1e-9) < self._loss(recipe, penalty=1e-9) else recipe
         return recipe
 
     def _takes_one_pass(self, recipe: Recipe) -> bool:
@@ -123,8 +135,9 @@ def untried(recipe: Recipe, family: Family) -> Estimator:
         inverse_penalty="inverse_penalty" in recipe.roles.values(),
         penalty_is_off=bool(recipe.switch),
         penalty_is_plain=recipe.penalty_is_plain,
+        rate_is_plain=recipe.rate_is_plain,
         optional_intercept=recipe.optional_intercept,
-        holds_out=not recipe.fixed and vocabulary.mentions(site.function.uses, "holds_out"),
+        holds_out=not recipe.holds_none_out and vocabulary.mentions(site.function.uses, "holds_out"),
         rescales=vocabulary.mentions(site.function.uses, "rescales"),
         multiclass=any(vocabulary.family(name) == "softmax" for name in site.name.split(".")),
         is_class=site.owner is not None,

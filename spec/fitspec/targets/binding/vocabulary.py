@@ -43,6 +43,8 @@ def _pattern(section: str, key: str, whole: bool) -> re.Pattern[str]:
 
 @cache
 def has_role(name: str, role: str) -> bool:
+    if role not in _WORDS["roles"]:  # no name suggests it
+        return False
     if name in _WORDS["capitals"]:
         return role in _WORDS["capitals"][name]
     as_written = any(_plays(snake(name), each) for each in _WORDS["roles"])
