@@ -116,11 +116,8 @@ def _attempts(site: Site, kind: str | None, found: list[Bound]) -> Iterator[Call
 
 def _steps_from_predictions(site: Site) -> bool:
     given = any(site.offers(slot, ["prediction"]) for slot in site.unnamed(recipes.ROLES))
-    return (
-        given
-        and {"rate", "theta"} <= argument_roles(site)
-        and "steps" not in argument_roles(_with_own(site), "constant")
-    )
+    roles = argument_roles(site)
+    return given and {"rate", "theta"} <= roles and "steps" not in argument_roles(_with_own(site), "constant")
 
 
 def _with_own(site: Site) -> Site:
@@ -180,9 +177,8 @@ def _with_constants(site: Site) -> Site:
 def _constants_of_callees(site: Site) -> Iterator[Parameter]:
     """`fit` may leave the loop to another function."""
     methods = site.owner.methods.values() if site.owner else ()
-    callees = {f"{site.name.partition('.')[0]}.{m.name}": m for m in methods} | {
-        **site.host.inventory.functions
-    }
+    callees = {f"{site.name.partition('.')[0]}.{method.name}": method for method in methods}
+    callees |= site.host.inventory.functions
     for name, callee in callees.items():
         called = any(used.endswith(callee.name.rpartition("__")[2]) for used in site.function.uses)
         if called and name != site.name and vocabulary.kind(callee.name) == "trainer" and not callee.foreign:

@@ -8,13 +8,13 @@ from fitspec.operations import ESTIMATORS, OPERATIONS
 from fitspec.options import Options
 from fitspec.oracles.families import LINEAR
 from fitspec.targets.binding import attempts, kinds, modes, recipes, recognition, shadows, vocabulary
-from fitspec.targets.binding.sites import Crashes, Site, Unbound, Unrelated
+from fitspec.targets.binding.omissions import Omission, driven_trainer
+from fitspec.targets.binding.sites import Site, Unbound, Unrelated
 from fitspec.targets.bound import Bound
 from fitspec.targets.bound import Function as Formula
 from fitspec.targets.host import Class, Function, Host, Parameter
 
 UNWRITTEN = Unrelated("it is not written yet")
-_CORE = ("loss", "gradient", "descent", "sgd", "squares", "fit", "Regression")
 
 
 class Binder:
@@ -88,7 +88,7 @@ class Binder:
         if site.function.stub:
             return UNWRITTEN
         kind = kinds.kind_of(site)
-        if kind == "trainer" and site.unnamed(recipes.ROLES) and (driven := self._drives(site)):
+        if kind == "trainer" and site.unnamed(recipes.ROLES) and (driven := driven_trainer(site, self.bound)):
             return Unrelated(f"it calls {driven}, which is checked")
         try:
             found = attempts.bind(site, kind)
@@ -119,80 +119,24 @@ class Binder:
             self.unchecked.pop(site.owner.name, None)
 
     def _account_for(self, site: Site, obstacle: Unbound) -> None:
-        name, owner, reason = site.function.name, site.owner, str(obstacle)
+        name, owner, reason, kind = site.function.name, site.owner, str(obstacle), kinds.kind_of(site)
         if site.mode:
             self.unchecked[f"{site.name} with {site.mode}"] = reason
-        elif not isinstance(obstacle, Unrelated) and (site.chosen or self._is_missed(site, obstacle)):
+        elif not isinstance(obstacle, Unrelated) and (
+            site.chosen or Omission(site, kind, self.bound).matters(obstacle)
+        ):
             prefix = "" if reason.startswith("it ") else "it could not be run: "
             evident = "--" in reason or reason.startswith(("NameError", "AttributeError"))
             way_out = "" if evident else "; a few lines under the specification's names can call it"
             self._doubt(site, site.borrowing() or f"{prefix}{reason}{way_out}")
         elif owner and not self._has(owner):
-            self.unchecked[owner.name] = (
-                reason if kinds.kind_of(site) == "trainer" else self.unchecked[owner.name]
-            )
+            if kind == "trainer":
+                self.unchecked[owner.name] = reason
         elif not name.startswith("_") and not any(f".{name}(" in bound.all_code for bound in self.bound):
             self.unchecked[site.name] = reason
 
-    def _has(self, owner: Class, operations: Iterable[str] = OPERATIONS) -> bool:
-        return any(b.name.startswith(f"{owner.name}.") and b.operation in operations for b in self.bound)
-
-    def _drives(self, site: Site) -> str | None:
-        """The name of a checked trainer that it calls."""
-        fits = (bound for bound in self.bound if bound.operation in ESTIMATORS and not bound.doubt)
-        uses = site.function.uses - {"fit"}  # a scaler has one too
-        return next((b.name for b in fits if {*b.name.split(".")[: 1 if site.owner else 2]} & uses), None)
-
-    def _is_missed(self, site: Site, obstacle: Unbound) -> bool:
-        """Whether it is plainly an operation that nothing has exercised, which leaves the verdict open."""
-        function, owner, kind = site.function, site.owner, kinds.kind_of(site)
-        if any(function.name in bound.uses for bound in self.bound):
-            return False
-        roles = kinds.argument_roles(site)
-        if kind == "prediction" and not owner:  # it may scale new rows by their own spread, or never run
-            crashes = isinstance(obstacle, Crashes) and "theta" in roles
-            return "X" in roles and (crashes or vocabulary.mentions(function.uses, "spread"))
-        core = any(b.operation.endswith(_CORE) for b in self.bound if not (b.doubt or b.unsure))
-        if kind not in ("trainer", "loss", "gradient"):
-            return (
-                kind == "perhaps"
-                and vocabulary.says(function.name, "regression")
-                and not core
-                and bool(self.bound)
-            )
-        if (
-            core
-            and roles == {"theta", "rate"}
-            and not (owner or function.variables or site.unnamed(recipes.ROLES))
-        ):
-            return False  # it only applies a gradient
-        if function.name == "__init__" and not {"X", "y"} <= kinds.argument_roles(site, "constructor"):
-            return False
-        checked = {bound.name for bound in self.bound if bound.operation.endswith(kind) and not bound.doubt}
-        if kind != "trainer" and (
-            checked & function.uses or any(site.offers(slot, [f"{kind}_function"]) for slot in site.slots)
-        ):
-            return False
-        fits = [bound for bound in self.bound if bound.operation in ESTIMATORS]
-        if self._drives(site):
-            return False
-        if owner and any(owner.name in other.bases for other in self.inventory.classes.values()):
-            return False
-        if not core:
-            return True  # a sigmoid or a metric alone says little of the regression beside it
-        fitted = owner and self._has(owner, ESTIMATORS)
-        vague = vocabulary.says(function.name, "vague") or vocabulary.kind(function.name) in ("perhaps", None)
-        if kind == "trainer" and not (vague or fitted) and (owner or not fits) and function.loops:
-            return True
-        if fitted and (kind != "trainer" or site.unnamed(recipes.ROLES)):
-            return False
-        places = ["script", *["constructor"] * (not fitted)]
-        takes_data = {"X", "y"} <= kinds.argument_roles(site, *places) or bool(site.borrowing())
-        named = owner and vocabulary.family(owner.name) and vocabulary.says(function.name, "fit")
-        return bool(named and not fitted) or (
-            takes_data
-            and not (vague and (fits or (not vocabulary.family(function.name) and kind != "trainer")))
-        )
+    def _has(self, owner: Class) -> bool:
+        return any(bound.name.startswith(f"{owner.name}.") for bound in self.bound)
 
     def _account_for_lost(self, name: str, why: str) -> None:
         """A definition that could not be loaded."""

@@ -34,21 +34,18 @@ def readings(
 
     for chosen in islice(product(*map(choices, required)), 2000):
         roles = dict(zip(required, chosen, strict=True))
-        once = [
-            (s.place, role)
-            for s, role in roles.items()
-            if s.place in ("argument", "constructor") and not _is_a_rate(site, s, role)
-        ]
-        # A function that is given θ has another use for the script's `m`.
-        once += [
-            ("argument", role)
-            for s, role in roles.items()
-            if (s.parameter.name, s.place, role) == ("m", "script", "theta")
-        ]
-        once = [(place, role) for place, role in once if not role.startswith(("any", "flag"))]
-        named = {(slot.parameter.name, role) for slot, role in roles.items() if slot.place != "script"}
-        if len(set(once)) == len(once) and len(named) == len(dict(named)):  # one name has one meaning
+        if _is_consistent(site, roles):
             yield _with_optional(site, roles, optional)
+
+
+def _is_consistent(site: Site, roles: Roles) -> bool:
+    """One name has one role, and no two parameters of one call have the same."""
+    given = [(s, role) for s, role in roles.items() if s.place in ("argument", "constructor")]
+    once = [(s.place, r) for s, r in given if not (r.startswith(("any", "flag")) or _is_a_rate(site, s, r))]
+    lent = {slot.parameter.name: role for slot, role in roles.items() if slot.place == "script"}
+    once += [("argument", "theta")] * (lent.get("m") == "theta")  # beside a θ that is given, it is a count
+    meanings = {(slot.parameter.name, role) for slot, role in given}
+    return len(set(once)) == len(once) and len(meanings) == len(dict(meanings))
 
 
 def guesses(site: Site, wanted: Sequence[str]) -> Iterator[Roles]:

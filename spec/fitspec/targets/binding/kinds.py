@@ -26,8 +26,9 @@ def kind_of(site: Site) -> str | None:
     kind = "trainer" if function.name == "__init__" else vocabulary.kind(function.name)
     if kind == "kfold" and any(map(vocabulary.names_a_trainer, function.uses)):
         return "cross_validation"
-    if kind == "loss" and [*map(vocabulary.kind, filter(str.isidentifier, function.returns))] == ["gradient"]:
-        kind = "gradient" if len(function.returns) == 1 else kind
+    result, *more = function.returns or ("",)
+    if kind == "loss" and not more and result.isidentifier() and vocabulary.kind(result) == "gradient":
+        kind = "gradient"
     if kind == "trainer" and _only_gives_a_gradient(site):
         return "gradient"
     if kind in ("unrelated", "other") or _squares_a_sigmoid(site):

@@ -36,13 +36,10 @@ class Interview:
         self.unanswered: str | None = None  # why its `predict` could not be used
         for word in ["predict"] if family is LINEAR else ["logit", "probability", "predict"]:
             names = [name for name in methods if vocabulary.is_a(name, word)]
-            names = names or [
-                name
-                for name in methods
-                if word == "predict"
-                and vocabulary.is_a(name, "answers")
-                and len(methods[name].parameters) <= 2
-            ]
+            if word == "predict" and not names:
+                names = [
+                    n for n in methods if vocabulary.is_a(n, "answers") and len(methods[n].parameters) < 3
+                ]
             for name in sorted(names, key=lambda name: (name.startswith("_"), len(name))):
                 if (
                     "label" if word == "predict" else word

@@ -113,12 +113,6 @@ class Recipe:
         zero = any(role == "penalty" and self.site.needs(slot) for slot, role in self.roles.items())
         return zero and not self.floor and (isinstance(error, Refused) or error.kind == "ZeroDivisionError")
 
-    def without_decay(self) -> Iterator["Recipe"]:
-        """Zero, one or infinity turns a rate's decay off, depending on its formula."""
-        slots = [slot for slot, role in self.roles.items() if role == "decay" and self.site.needs(slot)]
-        for value in (0.0, 1e12) if slots else ():
-            yield replace(self, fixed={**self.fixed, **dict.fromkeys(slots, value)})
-
     @property
     def penalty_is_plain(self) -> bool:
         names = [slot.parameter.name for slot, role in self.roles.items() if role.endswith("penalty")]
@@ -146,28 +140,6 @@ class Recipe:
     @property
     def holds_none_out(self) -> bool:
         return vocabulary.mentions((slot.parameter.name for slot in self.fixed), "holdout_option")
-
-    def on_every_row(self) -> "Recipe | None":
-        """The recipe with nothing held out for validation, if it has such an option."""
-        slots = [slot for slot in self.site.slots if vocabulary.is_a(slot.parameter.name, "holdout_option")]
-        return replace(self, fixed=dict.fromkeys(slots, 0.0)) if slots else None
-
-    def switched_on(self) -> Iterator["Recipe"]:
-        """The recipe with each value that might turn a penalty on, given to an option that is off."""
-        for slot in self.site.slots if "penalty" in self.knobs else ():
-            default = self.site.default(slot)
-            default = False if self.roles.get(slot) == "flag" else default
-            if self.roles.get(slot, "flag") == "flag" and vocabulary.is_a(
-                slot.parameter.name, "penalty_option"
-            ):
-                values = (
-                    [True]
-                    if default is False
-                    else ["l2", "L2", "ridge"]
-                    if str(default).lower() == "none"
-                    else []
-                )
-                yield from (replace(self, switch={slot: value}) for value in values)
 
     def source(self, knobs: frozenset[str]) -> str:
         layout, site = self.layout, self.site
@@ -234,42 +206,3 @@ class Recipe:
         found = next(casting.readings(alone, [], free))
         site = replace(site, attributes=(*site.attributes, *(slot.parameter for slot in found)))
         return replace(self, site=site, roles=self.roles | found)
-
-    def without(self, role: str) -> "Recipe":
-        needed = [slot for slot, held in self.roles.items() if held == role and self.site.needs(slot)]
-        roles = {slot: held for slot, held in self.roles.items() if held != role}
-        return replace(self, roles=roles, fixed={**self.fixed, **dict.fromkeys(needed, 1)})
-
-    def recast(self, role: str, other: str) -> "Recipe | None":
-        """The same recipe with one role read as another, if the name allows it."""
-        slots = [slot for slot, held in self.roles.items() if held == role]
-        allowed = "inverse_penalty" in (role, other) or all(self.site.offers(slot, [other]) for slot in slots)
-        if slots and allowed and other not in self.roles.values():
-            return replace(self, roles=self.roles | dict.fromkeys(slots, other))
-        return None
-
-    @property
-    def may_not_stop(self) -> bool:
-        """Whether it seems to loop until it converges, which at a tiny rate could take for ever."""
-        function = self.site.function
-        tests = "tolerance" in self.knobs or bool({"abs", "norm", "allclose"} & function.uses)
-        return function.loops and tests and "steps" not in self.knobs
-
-    @property
-    def can_repeat(self) -> bool:
-        """Whether it has a rate but no count, and each call can go on from where the last one ended."""
-        have, site = set(self.roles.values()), self.site
-        resumes = "theta" in have or (site.owner is not None and site.function.name != "__init__")
-        return resumes and "rate" in have and "steps" not in have and not self.table
-
-    @property
-    def seems_one_step(self) -> bool:
-        function = self.site.function
-        straight = not (function.loops or "range" in function.uses or vocabulary.is_a(function.name, "fit"))
-        return straight or vocabulary.says(function.name, "single_step")
-
-    def repeated(self, expressions: tuple[str, ...]) -> "Recipe":
-        """The call in a loop. `expressions` reach the parameters that it returns."""
-        theta = f"np.concatenate([{', '.join(f'np.ravel({text})' for text in expressions)}])"
-        theta = f"np.roll({theta}, 1)" if self.layout.ones.endswith("last") else theta
-        return replace(self, carry=(f"theta = {theta}",) if "theta" in self.roles.values() else ())

@@ -9,7 +9,7 @@ from fitspec.targets.binding import layouts, vocabulary
 from fitspec.targets.host import Class, Function, Host, Parameter
 
 DATA = ("X", "y", "table", "held_X", "held_y", "m", "n", "classes")
-MOST_FEATURES = 16
+MOST_FEATURES = 15  # with the ones, as many columns as the autodiff oracle takes
 _SETTINGS = ("theta", "intercept", "rate", "steps", "penalty", "batch", "tolerance", "degree")
 
 

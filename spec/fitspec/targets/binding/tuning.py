@@ -7,7 +7,7 @@ import numpy as np
 
 from fitspec.errors import Raised
 from fitspec.oracles.families import LINEAR, Array, Family, with_ones
-from fitspec.targets.binding import coefficients, vocabulary
+from fitspec.targets.binding import coefficients, variants, vocabulary
 from fitspec.targets.binding.recipes import Recipe
 from fitspec.targets.binding.survey import Survey
 from fitspec.targets.bound import Shape
@@ -25,9 +25,14 @@ class Reading:
     def estimators(self, recipe: Recipe) -> list[tuple[float, Estimator]]:
         """The estimator and its loss on the probe; two of them if its two columns can be read in two ways."""
         survey, where = self.survey, self.where
-        recipe = self._settle_knobs(recipe)
-        if where and recipe.can_repeat and (recipe.seems_one_step or self._takes_one_pass(recipe)):
-            recipe = recipe.repeated(where.expressions)
+        recipe = self._rate_or_penalty(self._on_every_row(self._without_idle_knobs(recipe)))
+        recipe = self._switched_on(self._strength_or_inverse(self._at_a_steady_rate(recipe)))
+        if (
+            where
+            and variants.can_repeat(recipe)
+            and (variants.seems_one_step(recipe) or self._takes_one_pass(recipe))
+        ):
+            recipe = variants.repeated(recipe, where.expressions)
         estimator = self._build(recipe)
         if np.isinf(self._loss(recipe, steps=1)):  # it reports progress every steps // 10 steps
             estimator.fewest_steps = 100
@@ -40,55 +45,57 @@ class Reading:
             loss = min(self._loss(recipe, steps=200, rate=times * rate) for times in (1, len(self.y)))
         return [(loss, estimator) for estimator in estimators]
 
-    def _settle_knobs(self, recipe: Recipe) -> Recipe:
-        # A method that takes one step has no use for its class's count.
-        doubtful = [
-            role
-            for slot, role in recipe.roles.items()
-            if slot.place == "constant" or (role == "steps" and recipe.site.is_unread(slot))
-        ]
-        for role in doubtful:
-            if role in ("rate", "steps") and self._loss(recipe) == self._loss(recipe, **{role: 1}):
-                recipe = recipe.without(role)  # its name misled
-        if (
-            (whole := recipe.on_every_row())
-            and np.isfinite(self._loss(whole))
-            and self._loss(whole) != self._loss(recipe)
-        ):
-            recipe = whole
-        # At next to no rate, a fit ignores its targets. If it does not, `alpha` is the penalty.
-        other = recipe.recast("rate", "penalty")
-        if other and recipe.may_not_stop:
-            recipe = other if vocabulary.says(self.survey.site.name, "penalised") else recipe
-        elif other:
-            estimator, X = self._build(recipe), self.survey.X
-            knobs = self._knobs(rate=1e-12)
-            fits = [estimator.fit(X, y, **knobs).estimate for y in (self.y, np.roll(self.y, 1), self.y)]
-            recipe = (
-                other
-                if np.abs(fits[0] - fits[1]).max() > 1e-4 + np.abs(fits[0] - fits[2]).max() * 10
-                else recipe
-            )
-        if variants := list(recipe.without_decay()):
-            recipe = min([recipe, *variants], key=self._loss)
-        # `C` is the strength itself if a small one gives the better fit.
-        if other := recipe.recast("inverse_penalty", "penalty"):
-            recipe = other if self._loss(other, penalty=1e-9) < self._loss(recipe, penalty=1e-9) else recipe
-        # One that cannot be zero may be an inverse.
-        other = recipe.recast("penalty", "inverse_penalty")
+    def _without_idle_knobs(self, recipe: Recipe) -> Recipe:
+        """A constant's name may mislead, and a single step has no use for its class's count."""
+        for slot, role in list(recipe.roles.items()):
+            doubtful = slot.place == "constant" or (role == "steps" and recipe.site.is_unread(slot))
+            if (
+                doubtful
+                and role in ("rate", "steps")
+                and self._loss(recipe) == self._loss(recipe, **{role: 1})
+            ):
+                recipe = variants.without(recipe, role)
+        return recipe
+
+    def _on_every_row(self, recipe: Recipe) -> Recipe:
+        whole = variants.on_every_row(recipe)
+        return whole if whole and self._loss(whole) not in (np.inf, self._loss(recipe)) else recipe
+
+    def _rate_or_penalty(self, recipe: Recipe) -> Recipe:
+        """At next to no rate, a fit ignores its targets. If it does not, `alpha` is the penalty."""
+        other = variants.recast(recipe, "rate", "penalty")
+        if not other or variants.may_not_stop(recipe):
+            return other if other and vocabulary.says(self.survey.site.name, "penalised") else recipe
+        estimator, knobs = self._build(recipe), self._knobs(rate=1e-12)
+        fits = [estimator.fit(self.survey.X, np.roll(self.y, by), **knobs).estimate for by in (0, 1, 0)]
+        effect, noise = (np.abs(fits[0] - fit).max() for fit in fits[1:])
+        return other if effect > 1e-4 + 10 * noise else recipe
+
+    def _at_a_steady_rate(self, recipe: Recipe) -> Recipe:
+        steady = list(variants.without_decay(recipe))
+        return min([recipe, *steady], key=self._loss) if steady else recipe
+
+    def _strength_or_inverse(self, recipe: Recipe) -> Recipe:
+        """`C` is the strength if a small one fits better. One that cannot be zero may be an inverse."""
+        if other := variants.recast(recipe, "inverse_penalty", "penalty"):
+            return min(recipe, other, key=lambda each: self._loss(each, penalty=1e-9))
+        other = variants.recast(recipe, "penalty", "inverse_penalty")
         if other and (recipe.floor or np.isinf(self._loss(recipe, penalty=0.0))):
-            recipe = min(replace(recipe, floor=True), other, key=lambda each: self._loss(each, penalty=0.0))
-        # The strength may count only once another option is on.
-        for other in recipe.switched_on():
-            if self._loss(recipe, penalty=0.5) != self._loss(recipe, penalty=0.25):
-                break
-            recipe = other if self._loss(other, penalty=0.5) != self._loss(other, penalty=0.25) else recipe
+            return min(replace(recipe, floor=True), other, key=lambda each: self._loss(each, penalty=0.0))
+        return recipe
+
+    def _switched_on(self, recipe: Recipe) -> Recipe:
+        """The strength may count only once another option is on."""
+        options = list(variants.switched_on(recipe))
+        for each in [recipe, *options] if options else ():
+            if self._loss(each, penalty=0.5) != self._loss(each, penalty=0.25):
+                return each
         return recipe
 
     def _takes_one_pass(self, recipe: Recipe) -> bool:
         """Whether, from zero and at a tiny rate, a call lowers the loss as much as one step or epoch."""
         family, X, rate = self.survey.family, with_ones(self.survey.X), 1e-5
-        if recipe.may_not_stop:
+        if variants.may_not_stop(recipe):
             return False
         zero = np.zeros(X.shape[1])
         drop = family.loss(zero, X, self.y) - self._loss(recipe, rate=rate)
