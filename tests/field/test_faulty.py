@@ -335,6 +335,18 @@ FAULTS = {
         "np.sqrt(1 / len(predicted) * np.mean(",
         "metrics.rmse.matches-formula",
     ),
+    "a plus for a times in the weights' step": (
+        DESCENT,
+        "X.T @ errors / m",
+        "(1 / m + X.T @ errors)",
+        "linear.fit.steps-along-gradient",
+    ),
+    "right only while the intercept is positive": (
+        CLOSED,
+        LSTSQ,
+        f"np.append(abs({LSTSQ}[0]), {LSTSQ}[1:])",
+        "linear.fit.reaches-optimum",
+    ),
     "an arbitrary loss": (COLUMNS, "** 2) / len(y)", "** 4) / 7", "linear.loss.matches-formula"),
     "a constant loss": (COURSE, "return total /", "return 0 /", "linear.loss.matches-formula"),
 }

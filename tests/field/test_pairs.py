@@ -169,6 +169,74 @@ class Ordinary:
 """,
         ("self.theta[0] + X", "X"),
     ),
+    "a loop that is given the model's class": (
+        """
+class LinearRegression:
+    def fit(self, X, y):
+        self.theta = np.linalg.lstsq(X, y)[0]
+def cross_validate(model_class, X, y, k):
+    for held in np.array_split(np.arange(len(y)), k):
+        model_class().fit(np.delete(X, held, axis=0), np.delete(y, held))
+""",
+        ("np.arange(len(y))", "np.arange(len(y) // k * k)"),
+    ),
+    "a penalty on columns that it scales": (
+        """
+class RidgeRegression:
+    def fit(self, X, y, lr, steps, lam=0.0):
+        self.mean, self.range = X.mean(axis=0), np.ptp(X, axis=0)
+        A = np.insert((X - self.mean) / self.range, 0, 1, axis=1)
+        self.theta = np.zeros(A.shape[1])
+        for _ in range(steps):
+            self.theta -= lr * (A.T @ (A @ self.theta - y) + lam * np.append(0, self.theta[1:])) / len(y)
+    def predict(self, X):
+        return self.theta[0] + (X - self.mean) / self.range @ self.theta[1:]
+""",
+        ("+ lam *", "- lam *"),
+    ),
+    "a softmax of negated scores": (
+        """
+class SoftmaxRegression:
+    def fit(self, X, y, lr, steps):
+        self.W = np.zeros((X.shape[1], y.max() + 1))
+        for _ in range(steps):
+            self.W -= lr * X.T @ (np.eye(y.max() + 1)[y] - self.predict_proba(X)) / len(y)
+    def predict_proba(self, X):
+        E = np.exp(-X @ self.W)
+        return E / E.sum(axis=1, keepdims=True)
+""",
+        ("self.W -=", "self.W +="),
+    ),
+    "code that does nothing in the wrong layout": (
+        """
+class LinearRegression:
+    def __init__(self, theta, lr, steps):
+        self.theta, self.lr, self.steps = theta, lr, steps
+    def fit(self, X, y):
+        if X.ndim != 2 or y.ndim != 2 or self.theta.shape != (X.shape[1] + 1, 1):
+            return
+        A = np.insert(X, 0, 1, axis=1)
+        for _ in range(self.steps):
+            self.theta = self.theta - self.lr * A.T @ (A @ self.theta - y) / len(y)
+""",
+        ("range(self.steps)", "range(len(y))"),
+    ),
+    "a mean that takes its count from y": (
+        "def cost(y_hat, y): return np.sum((y_hat - y) ** 2) / y.shape[0]",
+        ("np.sum", "np.mean"),
+    ),
+    "a step that takes its count from y": (
+        DESCENT.replace("X.T @ (X @ w - y) / len(y)", "((X @ w - y) @ X).ravel() / len(y)"),
+        ("/ len(y)", "/ len(y) ** 2"),
+    ),
+    "a gradient in two parts, from predictions": (
+        """
+def gradient(X, y, y_hat):
+    dw, db = X.T @ (y_hat - y) / len(y), np.mean(y_hat - y)
+    return dw, db
+""",
+        ("np.mean", "np.sum"),
+    ),
     "a name that is also an attribute's": (
         """
 class LinearRegression:
@@ -219,6 +287,11 @@ def test_reading_the_scripts_data_in_place_of_an_argument_is_named(check):
     code, change = PAIRS["the script's X gives only a size"]
     causes = [result.diagnosis for result in check(code.replace(*change)).results if result.diagnosis]
     assert causes == ["It reads the script's own `X`, not the data that it is given. Use the arguments."]
+
+
+def test_the_step_of_a_class_that_scales_its_columns_is_checked(check):
+    code, _ = PAIRS["a penalty on columns that it scales"]
+    assert check(code.replace("/ len(y)", "/ (len(y) - 1)")).verdict == "fails"
 
 
 def test_plotting_is_reported_as_left_out(check):

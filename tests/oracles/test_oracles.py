@@ -78,3 +78,10 @@ def test_no_class_of_a_probe_is_separable(seed, classes, n):
     for label in range(classes):
         theta = descent.optimum(LOGISTIC, with_ones(X), y == label)
         assert abs(LOGISTIC.gradient(theta, with_ones(X), y == label)).max() < 1e-10
+
+
+def test_weights_that_have_hardly_moved_are_not_the_optimum_under_an_l1_penalty():
+    X, y = probe(LINEAR, 48, 6)
+    weights = np.full(6, 0.005)
+    theta = np.append(y.mean() / 3 - X.mean(axis=0) @ weights, weights)
+    assert objectives.identify(LINEAR, theta, X, y, penalties=True, noise=1e-3).error > 0.1

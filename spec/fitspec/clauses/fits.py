@@ -5,10 +5,21 @@ Here X holds the features alone, and θ starts with the intercept.
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
-from fitspec.clauses.judging import answers, convergence, peers, reported, scoring, stepping, summary, trial
+from fitspec.clauses.judging import (
+    answers,
+    any_rule,
+    convergence,
+    peers,
+    reported,
+    scoring,
+    stepping,
+    summary,
+    trial,
+)
 from fitspec.clauses.registry import Property, Violation, assert_within, must, should
 from fitspec.errors import Inapplicable, Raised, Refused, Undecided
 from fitspec.oracles import bounds, descent
@@ -18,6 +29,7 @@ from fitspec.strategies.problems import by_hand, fits
 from fitspec.targets.estimator import Estimator, Model
 
 STEP, OPTIMUM, ALONE = "steps-along-gradient", "reaches-optimum", "predicts-rows-independently"
+of_either_sign = partial(fits, mirrored=True)
 
 
 def both(
@@ -43,7 +55,7 @@ def predicts_rows_independently(estimator: Estimator, X: Array, y: Array) -> Non
     answers.check_rows_are_independent(estimator, X, y)
 
 
-@both("scores-follow-coefficients", fits, follows=(ALONE,))
+@both("scores-follow-coefficients", of_either_sign, follows=(ALONE,))
 def scores_follow_coefficients(estimator: Estimator, X: Array, y: Array) -> None:
     r"""Predictions and decision values are what the exposed coefficients give.
 
@@ -100,7 +112,9 @@ def steps_along_gradient(estimator: Estimator) -> None:
     A wrong divisor or a doubled update still converges to the right place, so only a single step shows it.
     The rate, and θ₀ if the trainer takes one, are those that it is given.
     """
-    stepping.check_settings_count(estimator)
+    any_rule.check_settings_count(estimator)
+    if stepping.multiple(estimator, 3) is None:
+        any_rule.check_it_rests(estimator)
     stepping.check(estimator)
 
 
@@ -198,7 +212,7 @@ def keeps_its_digits(estimator: Estimator, X: Array, y: Array) -> None:
         raise Violation("the coefficients (intercept first)", theta, optimum)
 
 
-@both(OPTIMUM, fits, follows=(STEP, "its-digits", "every-row", "every-step", ALONE))
+@both(OPTIMUM, of_either_sign, follows=(STEP, "its-digits", "every-row", "every-step", ALONE))
 def reaches_optimum(estimator: Estimator, X: Array, y: Array) -> str | None:
     r"""Given a safe rate and enough steps, the fit minimises the loss, or the loss plus a penalty.
 

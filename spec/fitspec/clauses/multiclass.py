@@ -7,7 +7,7 @@ import numpy as np
 from fitspec.clauses import fits as binary
 from fitspec.clauses.judging import answers, convergence, traits, trial
 from fitspec.clauses.registry import Violation, must
-from fitspec.errors import Undecided
+from fitspec.errors import Inapplicable, Undecided
 from fitspec.oracles import descent
 from fitspec.oracles.families import LOGISTIC, SOFTMAX, Array, with_ones
 from fitspec.strategies.problems import fits
@@ -29,6 +29,9 @@ def reaches_optimum(estimator: Estimator, X: Array, y: Array) -> str | None:
     try:
         return "one class against the rest" if convergence.converge(estimator, X, y).one_vs_rest else None
     except (Violation, Undecided):
+        on_its_way = convergence.converged(estimator, *traits.probe_of(estimator))
+        if "steps" not in estimator.knobs and on_its_way and not convergence.arrives(estimator):
+            raise Inapplicable("it stops early, and takes no count of steps") from None
         if estimator.coefficients or "logit" in estimator.queries:
             raise
         # Normalised sigmoids do not reveal the scores behind them, so compare the probabilities themselves.

@@ -69,6 +69,9 @@ def _fit(
     kinks = (np.abs(theta) <= max(0.03 * np.abs(theta).max(), jitter)) & l1
     if intercept == "free":
         kinks[0] = False
+    elif intercept != "absent" and kinks[1:].all():
+        # Weights that have hardly begun to move are small beside the intercept too, but are not zero.
+        kinks &= np.abs(theta) <= max(1e-3 * np.abs(theta).max(), jitter)
     whiten = np.linalg.pinv(design).astype(float)  # lengths are measured between scores
 
     def whitened(vector: Array) -> Array:

@@ -51,8 +51,11 @@ def by_hand(family: Family, n: int = 1, classes: int = 2) -> tuple[Array, Array]
     return np.repeat(corners, [len(group) for group in labels], axis=0), np.concatenate(labels)
 
 
-def fits(family: Family, classes: int = 2) -> Inputs:
-    """One probe for an estimator, and problems small enough to show by hand what it gets wrong."""
+def fits(family: Family, classes: int = 2, mirrored: bool = False) -> Inputs:
+    """One probe for an estimator, and problems small enough to show by hand what it gets wrong.
+
+    `mirrored` adds the opposite targets, where the probe alone would leave a parameter always positive.
+    """
 
     def inputs(estimator: Any, seed: int) -> list[Listed]:
         widths = dict.fromkeys(map(estimator.shape.features, (1, 3) if family is SOFTMAX else (1, 2, 3)))
@@ -62,6 +65,9 @@ def fits(family: Family, classes: int = 2) -> Inputs:
         if estimator.shape.width == 2 and family is LINEAR:  # two wrong numbers can come near by accident
             sets.append((sets[0][0], sets[0][1] - 5))
         small = [by_hand(family, n, classes) for n in widths]
+        if mirrored and (family is LINEAR or estimator.shape.width):
+            sets.append((sets[0][0], (family is not LINEAR) - sets[0][1]))
+            small.append((small[0][0], (family is not LINEAR) - small[0][1]))
         return [Listed([{"X": X, "y": y} for X, y in sets], smaller=[{"X": X, "y": y} for X, y in small])]
 
     return inputs

@@ -1,5 +1,6 @@
 """Anything that fits a model, as the clauses see it: a class, a descent function or a closed form."""
 
+import pickle
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,6 +15,8 @@ from fitspec.targets.bound import Bound, Call, numbers
 
 FEW_STEPS = 10
 ENOUGH_ROWS = 48
+SMALL = 1000  # numbers in X
+Scaling = Callable[[Array], tuple[Array, Array]]  # what code subtracts from each column, and divides it by
 
 
 @dataclass(frozen=True)
@@ -23,8 +26,12 @@ class Coefficients:
     expressions: tuple[str, ...]
     read: Callable[[list[Array], Array], Array]  # of their values and X; intercept first, a column a class
     has_intercept: bool
-    rescaled: bool = False  # it holds them for columns that it has scaled itself
+    scaling: Scaling | None = None  # it holds them for columns that it has scaled itself
     trusted: bool = True  # False if the model may hold them in coordinates that are not understood
+
+    @property
+    def rescaled(self) -> bool:
+        return self.scaling is not None
 
 
 @dataclass(frozen=True)
@@ -79,6 +86,7 @@ class Estimator(Bound):
     multiclass: bool = False  # its name promises more than two classes
     is_class: bool = True
     memo: dict[Any, Any] = field(default_factory=dict, repr=False)  # for findings that several clauses use
+    results: dict[Any, Any] = field(default_factory=dict, repr=False)  # the parameters of small fits, by call
     current: "Model | None" = field(default=None, repr=False)
 
     @property
@@ -140,10 +148,16 @@ class Model:
         kept = [*(estimator.coefficients.expressions if estimator.coefficients else ())]
         self.call = Call(code, {"X": X, "y": y, **knobs} | inverted)
         self._code = f"{self.call.code}\nresult = [{', '.join(kept)}]"
-        self._fit()
+        key = X.size <= SMALL and (self._code, seed, pickle.dumps(self.call.variables))
+        if key and key in estimator.results:
+            self._values = estimator.results[key]
+            self.show()
+        else:
+            self._fit()
+            estimator.results |= {key: self._values} if key else {}
 
     def _fit(self) -> None:
-        """Code with a generator of its own gives another result each time, so nothing is kept."""
+        """Code with a generator of its own gives another result each time, so nothing derived is kept."""
         for name in ("coefficients", "estimate"):
             vars(self).pop(name, None)
         self.estimator.current = None

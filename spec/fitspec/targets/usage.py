@@ -35,6 +35,8 @@ def of(function: ast.FunctionDef | ast.Lambda) -> Usage:
     nodes = sorted((n for n in ast.walk(function) if hasattr(n, "lineno")), key=_position)
     called = {node.func for node in nodes if isinstance(node, ast.Call)}
     data = {"data", "df", *(argument.arg for argument in function.args.args)}
+    loops = (n for n in nodes if isinstance(n, ast.For) and "iter" in ast.unparse(n.iter).rpartition(".")[2])
+    data |= {_name(row) for loop in loops for row in ast.walk(loop.target)} - {""}
     stores = (n.slice for n in nodes if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store))
     annotations = (n for a in function.args.args if a.annotation for n in ast.walk(a.annotation))
     found = Usage(
@@ -109,7 +111,8 @@ def _meanings(node: ast.AST) -> Iterator[tuple[str, str]]:
         case ast.BinOp(
             ast.BinOp(_, ast.MatMult()) | ast.Call(ast.Attribute(_, "dot" | "matmul")), ast.Add(), added
         ):
-            yield _name(added), "intercept"
+            if not any(isinstance(n, ast.Sub) for n in ast.walk(node.left)):  # that would be a gradient
+                yield _name(added), "intercept"
         case ast.Subscript(ast.Name(holder), ast.Constant("x" | "X" | "y" | "Y")):
             yield holder, "df"
         case ast.BinOp(left, ast.MatMult(), right) | ast.Call(ast.Attribute(left, "dot"), [right]):

@@ -1,17 +1,15 @@
 """One tiny step shows the gradient that a trainer really uses, and what it multiplies it by."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from fitspec.clauses.judging.traits import is_single, is_stochastic, sketch
+from fitspec.clauses.judging.traits import is_single, is_stochastic
 from fitspec.clauses.registry import Violation
 from fitspec.errors import Inapplicable, Raised
-from fitspec.oracles import objectives
 from fitspec.oracles.families import LINEAR, Array, Family, with_ones
-from fitspec.targets.estimator import Estimator, Model
+from fitspec.targets.estimator import Estimator, Model, Scaling
 
 SHAPES = ((3, 1), (5, 2), (7, 3), (41, 4))  # odd counts, so that no fixed batch size divides them
 
@@ -60,26 +58,34 @@ def take(estimator: Estimator, X: Array, y: Array, steps: int = 1) -> Step:
     )
 
 
-def multiples(estimator: Estimator, m: int, n: int) -> tuple[Step, Array] | None:
+def multiples(estimator: Estimator, m: int, n: int, scaling: Scaling | None) -> tuple[Step, Array] | None:
     """The step, and its ratio to the gradient in each component; None if those ratios depend on the data.
 
     Adam, clipping or scaling inside the fit all turn the step away from the gradient without being wrong.
     """
-    if ("step", m, n) not in estimator.memo:
+    key = "step", m, n, scaling
+    if key not in estimator.memo:
+        sets = [data(estimator.family, m, n, other) for other in (False, True)]
         try:
-            first, second = (take(estimator, *data(estimator.family, m, n, other)) for other in (False, True))
+            first, second = (take(estimator, _scaled(X, scaling), y) for X, y in sets)
         except Raised:
             found = None
         else:
-            ratios = second.move / second.gradient
+            vanishes = np.abs(second.gradient) < 1e-9  # as it may once the columns are centred
+            ratios = np.where(vanishes, first.move / first.gradient, second.move / second.gradient)
             miss = np.abs(first.move - ratios * first.gradient).max()
             found = (
                 (first, ratios)
                 if first.move.any() and miss <= slack(estimator) * np.abs(first.move).max()
                 else None
             )
-        estimator.memo["step", m, n] = found
-    return estimator.memo["step", m, n]
+        estimator.memo[key] = found
+    return estimator.memo[key]
+
+
+def _scaled(X: Array, scaling: Scaling | None) -> Array:
+    shift, scale = scaling(X) if scaling else (0, 1)
+    return (X - shift) / scale
 
 
 def conventions(family: Family) -> list[tuple[float, bool]]:
@@ -87,10 +93,10 @@ def conventions(family: Family) -> list[tuple[float, bool]]:
     return [(1, False), (2, False), (1, True), (2, True)] + [(0.5, False)] * (family is not LINEAR)
 
 
-def along(estimator: Estimator) -> list[tuple[Step, Array]]:
+def along(estimator: Estimator, scaling: Scaling | None = None) -> list[tuple[Step, Array]]:
     """The steps that go along the gradient, smallest problem first."""
     shapes = [(m, estimator.shape.features(n)) for m, n in SHAPES]
-    found = [multiples(estimator, *shape) for shape in shapes]
+    found = [multiples(estimator, *shape, scaling) for shape in shapes]
     if not all(found[1:3]):
         raise Inapplicable(
             "its step is not a fixed multiple of the gradient, which proves nothing either way"
@@ -109,41 +115,10 @@ def multiple(estimator: Estimator, m: int) -> float | None:
     return float(large * (m / len(many.model.X)) ** np.round(growth))
 
 
-def check_settings_count(estimator: Estimator) -> None:
-    """A solver that needs no rate or start may ignore them, but a few steps then take it most of the way."""
-    if estimator.mode or "steps" not in estimator.knobs:
-        return
-    with suppress(Raised):
-        usual = sketch(estimator)
-        X, y, theta = usual.X, usual.y, usual.theta
-        changes = {"rate": 30 * usual.knobs["rate"]} if estimator.rate_is_plain else {}
-        changes |= {"start": 0.5} if {"start", "rate"} <= set(estimator.knobs) else {}
-        for name, value in changes.items() if theta.any() else ():
-            same = np.array_equal(theta, estimator.fit(X, y, **dict(usual.knobs) | {name: value}).theta)
-            if same and objectives.identify(estimator.family, theta, X, y, X.shape[1] > 4, 0.0).error > 0.1:
-                raise Violation(f"the {name} that it is given has no effect", theta, "a different fit")
-
-
-def check_it_rests(estimator: Estimator) -> None:
-    """Where the gradient is exactly zero, no rule that is built on the gradient moves the intercept."""
-    if not {"rate", "steps"} <= set(estimator.knobs) or estimator.holds_out or is_stochastic(estimator):
-        return
-    X = np.repeat(data(estimator.family, 4, estimator.shape.features(2))[0], 2, axis=0)
-    y = np.resize([-1.0, 1] if estimator.family is LINEAR else [0, 1], len(X))
-    with suppress(Raised):
-        step = take(estimator, X, y)
-        noiseless = np.array_equal(estimator.fit(X, y, **step.model.knobs, seed=1).theta, step.model.theta)
-        if noiseless and not step.start.any() and abs(step.move[0]) > 1e-2:
-            step.model.show()
-            raise Violation(
-                "the intercept's step at the optimum, divided by the rate", -step.move[0], 0.0, X=X, y=y
-            )
-
-
 def check(estimator: Estimator) -> None:
-    if multiple(estimator, 3) is None:
-        check_it_rests(estimator)
-    steps = along(estimator)
+    # Scaling changes nothing in columns that are scaled already. Only a score shows which scaling it is.
+    where, scores = estimator.coefficients, set(estimator.queries) - {"label"}
+    steps = along(estimator, where.scaling if where and where.trusted and scores else None)
     # A row's gradient times m stands for the summed loss's, and an epoch takes m such steps.
     accepted = [*conventions(estimator.family), *[(1.0, 2)] * is_stochastic(estimator)]
 

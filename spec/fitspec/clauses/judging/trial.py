@@ -155,8 +155,11 @@ class Trial:
         if self.multiple and self.fits[0].model is None:  # a guard against a rising loss may trip on rounding
             yield from ({"rate": rates[0], "steps": STEPS[0] // share} for share in (2, 4, 8))
             rates *= 4
-        errors = [1.0, min(fit.error for fit in self.fits)]
-        rate = min(rate for rate, fit in zip(rates, self.fits, strict=True) if fit.error == errors[1])
+        # A run that has hardly begun looks like the optimum under a large penalty, so there the loss decides.
+        nearest = min(self.fits, key=lambda fit: fit.error)
+        nearest = min(self.fits, key=lambda fit: fit.loss) if nearest.objective.penalised else nearest
+        errors = [1.0, nearest.error]
+        rate = min(rate for rate, fit in zip(rates, self.fits, strict=True) if fit.error == nearest.error)
         for steps in STEPS[1:]:
             stochastic, stable = is_stochastic(self.estimator), errors[-1] <= 1
             if stochastic or not errors[-1] < errors[-2] / 1.5:  # it is not closing in, so try another rate

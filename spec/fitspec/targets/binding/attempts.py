@@ -64,7 +64,7 @@ def _variants(site: Site, kind: str | None) -> Iterator[Site]:
             yield replace(site, before=method.name)
     if any(
         slot.place == "constructor"
-        for slot in site.unnamed(recipes.ROLES if kind == "trainer" else formulas.ROLES)
+        for slot in site.unnamed(recipes.ROLES if kind == "trainer" else formulas.NAMED)
     ):
         state = [name for name in sorted(function.attributes) if vocabulary.roles(name, recipes.ROLES)]
         yield replace(site, bare=True, attributes=tuple(map(Parameter, state)) * (kind == "trainer"))
@@ -193,7 +193,7 @@ def _trainer(site: Site) -> Bound:
     except Unbound:
         if not search.ran or site.function.name == "__init__":
             raise
-        estimator = replace(search, watched=True, ran=1).bind()
+        estimator = replace(search, watched=True, moved=0).bind()
     owner = site.owner
     name, kind = site.function.name, vocabulary.kind(site.function.name)
     evident = kind in ("trainer", "gradient") or name == "__init__" or vocabulary.says(name, "regression")

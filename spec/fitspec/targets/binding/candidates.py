@@ -158,6 +158,9 @@ class Candidates:
                 for piece in rows
                 if isinstance(returned, np.ndarray)
             ]
+        others = [p for p in found if p.value.size in {1, theta[0].size} - {theta.size}]
+        if self.kind == "gradient" and any(vocabulary.says(p.name, "intercept") for p in others):
+            choices = []  # the intercept's part must not go unchecked
         if self.kind == "gradient" and layout.x == "vector":  # so may a gradient for one feature
             found = [
                 Piece(f"np.sum({p.expression})", p.name, p.value.sum(keepdims=True))

@@ -78,7 +78,11 @@ def _with_optional(site: Site, roles: Roles, optional: Sequence[str]) -> Roles:
         for slot in site.slots
         if not site.needs(slot)
     }
-    for slot in sorted(offers, key=lambda slot: (len(offers[slot]), not site.default(slot))):
+    # To a loss, `alpha` is the penalty only if it reads it and nothing else is.
+    rates = [slot for slot in offers if "rate" not in optional and site.offers(slot, ["rate"])]
+    for slot in sorted(offers, key=lambda slot: (slot in rates, len(offers[slot]), not site.default(slot))):
+        if slot in rates and (site.is_unread(slot) or "penalty" in roles.values()):
+            continue
         # A constructor's `lr` and `fit`'s `lr` are one thing; `lr` and `alpha` are two.
         name = vocabulary.snake(slot.parameter.name)
         taken = {role for other, role in roles.items() if vocabulary.snake(other.parameter.name) != name}

@@ -1,6 +1,6 @@
 """Finds a fitted model's parameters among the arrays that it returns or keeps."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import permutations, product
 from typing import NamedTuple
@@ -12,11 +12,9 @@ from fitspec.oracles.families import LINEAR, Array, with_ones
 from fitspec.targets.binding import vocabulary
 from fitspec.targets.binding.pieces import Piece, as_table
 from fitspec.targets.binding.survey import Survey
-from fitspec.targets.estimator import Coefficients
+from fitspec.targets.estimator import Coefficients, Scaling
 from fitspec.targets.plain import Opaque
 
-# What code subtracts from each column and divides it by, when it scales the data itself.
-Scaling = Callable[[Array], tuple[Array, Array]]
 _SCALINGS: list[Scaling] = [
     lambda X: (X.mean(axis=0), X.std(axis=0)),
     lambda X: (X.mean(axis=0), X.std(axis=0, ddof=1)),
@@ -44,11 +42,17 @@ def readings(survey: Survey) -> list[Coefficients]:
     shares = [_agreement(survey, table(survey, reading)) for reading in every]
     if max(shares, default=0) > 0.995:
         return [every[int(np.argmax(shares))]]
-    return [
+    # A softmax may be written in terms of −XW.
+    mirrored = [_negated(reading) for reading in every if table(survey, reading).shape[1] == 2]
+    return [reading for reading in mirrored if _agreement(survey, table(survey, reading)) > 0.995][:1] + [
         replace(_reading(option, scaling, n), trusted=not (scalings and answers))
         for scaling, option in product([None, *([] if answers else scalings[:4])], options)
         if option.named
     ]
+
+
+def _negated(reading: Coefficients) -> Coefficients:
+    return replace(reading, read=lambda values, X: -reading.read(values, X))
 
 
 def table(survey: Survey, reading: Coefficients) -> Array:
@@ -178,7 +182,7 @@ def _reading(option: _Option, scaling: Scaling | None, probed: int) -> Coefficie
     transposed = parts[-1].value.shape[:1] != (probed + joined,)
 
     def read(values: list[Array], X: Array) -> Array:
-        if values[-1].size % (X.shape[1] + joined):
+        if values[-1].size % (X.shape[1] + joined) or not values[-1].size:
             raise Raised(f"it holds {values[-1].size} coefficients for {X.shape[1]} features")
         theta = as_table(values[-1], X.shape[1] + joined, transposed)
         if joined:
@@ -192,6 +196,4 @@ def _reading(option: _Option, scaling: Scaling | None, probed: int) -> Coefficie
         weights = theta[1:] / scale[:, None]
         return np.vstack([theta[0] - shift @ weights, weights])
 
-    return Coefficients(
-        tuple(part.expression for part in parts), read, joined or len(parts) == 2, scaling is not None
-    )
+    return Coefficients(tuple(part.expression for part in parts), read, joined or len(parts) == 2, scaling)

@@ -15,11 +15,12 @@ from fitspec.targets.binding.layouts import EACH, RENUMBERED, Layout
 from fitspec.targets.binding.sites import Crashes, Roles, Unbound
 from fitspec.targets.bound import Function
 
-ROLES = (
+NAMED = (
     *("X", "y", "theta", "intercept", "prediction", "penalty", "inverse_penalty", "table"),
     *("m", "n", "classes", "threshold", "rate", "steps", "tolerance", "degree", "batch"),
-    *("held_X", "held_y", "mix", "any unread"),
+    *("held_X", "held_y", "mix"),
 )
+ROLES = (*NAMED, "any unread")
 _GUESSED = ("theta", "X", "y", "prediction", "intercept", "table", "penalty")
 OPTIONAL = ("X", "y", "theta", "penalty", "inverse_penalty", "threshold", "steps")
 
@@ -35,6 +36,15 @@ class _Tried(NamedTuple):
     @property
     def matrix(self) -> bool:
         return self.layout.container == "matrix"
+
+
+def _is_sure(function: Function, layout: Layout, tried: list[_Tried]) -> bool:
+    """A row or a column has a side of 1, which can stand in for a wrong divisor."""
+    y = layout.outline.y
+    if function.convention.summed and (y in ("row", "column") or layout.theta == "row"):
+        return False
+    takes_flat = any(t.plausible and t.layout.y == "flat" and t.layout.x == layout.x for t in tried)
+    return not (y == "row" and takes_flat)
 
 
 @dataclass(frozen=True)
@@ -84,11 +94,9 @@ class Search(Candidates):
             ):
                 try:
                     distance, function = recognition.recognise(self.site, function, family, probes)
-                    # A row or a column has a side of 1, so a wrong divisor can pass for a sum.
-                    sure = not function.convention.summed or (
-                        layout.outline.y not in ("row", "column") and layout.theta != "row"
-                    )
-                    if distance <= recognition.MATCH and (sure or (matrix and meant)):
+                    if distance <= recognition.MATCH and (
+                        (matrix and meant) or _is_sure(function, layout, tried)
+                    ):
                         return function
                     plausible = recognition.plausible(function, *probes(family, function.shape)[0])
                 except Raised as error:

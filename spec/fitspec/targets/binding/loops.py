@@ -9,11 +9,24 @@ import numpy as np
 
 from fitspec.errors import Inapplicable, Raised
 from fitspec.targets.binding import calls, casting, helpers, recipes, tables, vocabulary
-from fitspec.targets.binding.sites import Site, Unbound
+from fitspec.targets.binding.sites import Roles, Site, Unbound
 from fitspec.targets.bound import Function, Shape
 
 FEWEST_ROWS = 24  # so that every fold can be fitted
-_ROLES = ("X", "y", "table", "folds", "rate", "steps", "penalty", "degree", "tolerance", "batch", "seed")
+_ROLES = (
+    "X",
+    "y",
+    "table",
+    "folds",
+    "rate",
+    "steps",
+    "penalty",
+    "degree",
+    "tolerance",
+    "batch",
+    "seed",
+    "estimator",
+)
 _DATA = "X = np.random.default_rng(0).normal(size=(m, 2))\ny = np.arange(m) % 2"
 
 
@@ -30,12 +43,13 @@ def bind(site: Site) -> Function:
     if not (trainers and roles):
         raise Unbound("how it trains on each fold is not understood")
     # It may compare several strengths or degrees.
-    for several, y in product(("{}", "[{}]"), ("y", "y[:, None]")):
+    for model, several, y in product(_models(site, roles), ("{}", "[{}]"), ("y", "y[:, None]")):
         values = {
             "X": "X",
             "y": y,
             "table": tables.JOINED.format(X="X", y="y"),
             "folds": "k",
+            "estimator": model,
             "seed": "0",
             "batch": "4",
         }
@@ -54,6 +68,15 @@ def bind(site: Site) -> Function:
             fixed = frozenset(["watched", *["own count"] * ("folds" not in roles.values())])
             return replace(found, read=_read, traits=fixed)
     raise Unbound("the rows that it trains on could not be followed")
+
+
+def _models(site: Site, roles: Roles) -> list[str]:
+    """A loop that takes a model is given one of the target's own: its class, or an instance."""
+    if "estimator" not in roles.values():
+        return [""]
+    classes = site.host.inventory.classes.values()
+    usable = [c.name for c in classes if "fit" in c.methods and not any(p.required for p in c.parameters)]
+    return [f"target.{name}{call}" for name in usable[:2] for call in ("", "()")]
 
 
 def _leaves_out_each_once(folds: list[list[int]], m: int) -> bool:

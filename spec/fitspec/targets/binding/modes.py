@@ -17,6 +17,7 @@ def of(site: Site) -> list[Site]:
         (slot, value)
         for slot in site.slots
         if slot.parameter.name not in site.settings and not site.function.foreign
+        if site.needs(slot) or not site.is_for_another_method(slot)
         for value in _values(site, slot)
     ]
     for slot, value in options:

@@ -78,6 +78,12 @@ class Interview:
             sizes = [len(asked)] if self.family is LINEAR else [len(asked), 2 * len(asked)]
             for piece in (p for p in pieces("out", out, names=method.returns) if p.value.size in sizes):
                 kind = self._kind(word, piece.value, method.name)
+                if (
+                    kind == "label"
+                    and piece.value.size > len(asked)
+                    and not _is_one_hot(piece.value, len(asked))
+                ):
+                    continue  # it gives the labels of two models
                 query = self.queries.setdefault(
                     kind, Query(f"{code}\nresult = {piece.expression}", _reader(kind, layout))
                 )
@@ -100,6 +106,10 @@ class Interview:
         if np.isin(values, (1, 2) if "from one" in self.layout.y else (-1, 0, 1)).all():
             return "label"
         return "logit" if name == "forward" and values.min() < 0 else "probability"
+
+
+def _is_one_hot(values: Array, rows: int) -> bool:
+    return bool(np.all(as_table(values, rows).sum(axis=1) == 1))
 
 
 def _roles(site: Site) -> Roles | None:

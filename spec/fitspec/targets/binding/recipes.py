@@ -34,6 +34,7 @@ _FIXED = {
     "outputs": "1",
     "momentum": "0.5",
     "mix": "0.5",
+    "title": "'model'",
     "decay": "1.0",
     "flag": "False",
     "activation": "lambda z: 1 / (1 + np.exp(-z))",

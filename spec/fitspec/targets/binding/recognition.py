@@ -8,7 +8,7 @@ import numpy as np
 from fitspec.oracles.conventions import PENALTIES, Convention, Penalty, scalings
 from fitspec.oracles.families import FAMILIES, LINEAR, LOGISTIC, SOFTMAX, Array, Family
 from fitspec.targets.binding import vocabulary
-from fitspec.targets.binding.sites import Site, Unrelated
+from fitspec.targets.binding.sites import Site, Unbound, Unrelated
 from fitspec.targets.bound import Function, Shape
 
 MATCH = 1e-3  # tells the conventions apart; the clauses then judge the values to rounding error
@@ -45,6 +45,8 @@ def recognise(
     if family is LINEAR:
         (_refuse_other_gradients if gradient else _refuse_other_losses)(function, got, points)
     conventions = _conventions(site, family, gradient)
+    if family is SOFTMAX:
+        _refuse_negated_scores(got, points, gradient)
     best = min(conventions, key=distance)
     if (
         function.penalty is None
@@ -104,6 +106,13 @@ def _refuse_other_gradients(gradient: Function, got: list[Array], points: list[P
         raise Unrelated("it is the gradient of the root of the mean squared error")
     if _distance(got, [X.T @ np.sign(e) / len(X) for X, e in errors]) <= MATCH:
         raise Unrelated("it is the gradient of the mean absolute error")
+
+
+def _refuse_negated_scores(got: list[Array], points: list[Point], gradient: bool) -> None:
+    """softmax(−XW) is a model too, but a loss cannot show by itself that the sign is meant."""
+    mirrored = [-SOFTMAX.gradient(-W, X, y) if gradient else SOFTMAX.loss(-W, X, y) for W, X, y in points]
+    if _distance(got, mirrored) <= MATCH:
+        raise Unbound("it negates its scores, which is right only if its predictions do so too")
 
 
 def align(function: Function) -> None:

@@ -48,6 +48,7 @@ class Site:
     partner: Function | None = None  # it gives the intercept's part of the result
     before: str = ""  # a method to call first
     bare: bool = False  # the constructor is not called
+    results: dict[Any, Any] = field(default_factory=dict, repr=False)  # of the fits that were run here
 
     @property
     def name(self) -> str:
@@ -152,6 +153,10 @@ class Site:
     def is_unread(self, slot: Slot) -> bool:
         """Whether it is the constructor's, and the method reads nothing by that name."""
         return slot.place == "constructor" and not {*self.aliases(slot.parameter.name)} & self.function.uses
+
+    def is_for_another_method(self, slot: Slot) -> bool:
+        others = [m for m in self.owner.methods.values() if m.name != "__init__"] if self.owner else []
+        return self.is_unread(slot) and any({*self.aliases(slot.parameter.name)} & m.uses for m in others)
 
     def _offers(self, name: str, among: Sequence[str]) -> list[str]:
         own, used = vocabulary.roles(name, among), self.suggested(name, among)

@@ -21,7 +21,7 @@ from fitspec.targets.estimator import FEW_STEPS, Coefficients, Estimator, gentle
 MOST_READINGS = 6
 MOST_ALTERNATIVES = 6
 # Code that makes no sense in so many layouts of a tier, or raises in so many, will do no better in the rest.
-MOST_LAYOUTS, MOST_ERRORS = 16, 100
+MOST_LAYOUTS, MOST_ERRORS = 16, 400
 
 
 @dataclass
@@ -30,7 +30,8 @@ class Search:
     families: list[Family]  # the likeliest first
     watched: bool = False  # its result is to be read from its local variables
     errors: list[Raised] = field(default_factory=list)
-    ran: int = 0  # the layouts in which a call to it has returned
+    ran: Roles | None = None  # the first reading under which a call to it has returned
+    moved: int = 0  # the layouts in which it has changed its parameters
 
     def bind(self) -> Estimator:
         """The likeliest binding. The others that run are its `alternatives`, found only when needed."""
@@ -51,8 +52,8 @@ class Search:
             for f, r in product(self.families, readings)
             if f is not LINEAR or "classes" not in r.values()
         ]
-        affordable = takewhile(lambda _: self.ran < 6 * MOST_LAYOUTS, pairs)
-        found = chain.from_iterable(self._bindings(*pair, pair[1] is readings[0]) for pair in affordable)
+        affordable = takewhile(lambda _: self.moved < 6 * MOST_LAYOUTS, pairs)
+        found = chain.from_iterable(self._bindings(*pair) for pair in affordable)
         first = next(found, None) or self._broken(readings)
         if first is None:
             problem = str(self.errors[0]) if self.errors and not self.ran else "it keeps no parameters"
@@ -89,7 +90,7 @@ class Search:
                 return estimator if isinstance(error, Broken) and not recipe.helpers else None
         return None
 
-    def _bindings(self, family: Family, roles: Roles, likeliest: bool) -> Iterator[Estimator]:
+    def _bindings(self, family: Family, roles: Roles) -> Iterator[Estimator]:
         """Those of the first tier of layouts that has clear ones; failing that, the least doubtful."""
         model = LINEAR if family is LINEAR else LOGISTIC
         guessed = self._doubt(roles)
@@ -99,11 +100,19 @@ class Search:
         for (m, n, shrink), tier in product(((48, 6, 1), (13, 4, 4)), tiers):
             X, y = probe(model, m, tier or n)
             seen: list[Any] = []
-            dead_ends, ran, errors = layouts.DeadEnds(), self.ran, len(self.errors)
+            ran = set()
+            dead_ends, moved, errors = layouts.DeadEnds(), self.moved, len(self.errors)
             for recipe in self._recipes(family, roles, tier):
-                if self.ran - ran >= MOST_LAYOUTS or len(self.errors) - errors >= MOST_ERRORS:
+                if (
+                    recipe.layout.x == "rows"
+                    and replace(recipe.layout, y="flat") in ran
+                    and recipe.layout.y == "row"
+                ):
+                    continue  # its length of 1 could only hide a wrong divisor
+                if self.moved - moved >= MOST_LAYOUTS or len(self.errors) - errors >= MOST_ERRORS:
                     break
                 for estimator in self._read(recipe, model, X / shrink, y, dead_ends):
+                    ran.add(recipe.layout)
                     mark = _fingerprint(
                         estimator,
                         X / shrink,
@@ -112,7 +121,11 @@ class Search:
                         == ("rows", "flat", "array"),
                     )
                     clear = mark and not (estimator.unsure or estimator.unanswered)
-                    plain = likeliest and recipe.is_plain and self._surely_trains(estimator, X / shrink, y)
+                    plain = (
+                        roles is self.ran
+                        and recipe.is_plain
+                        and self._surely_trains(estimator, X / shrink, y)
+                    )
                     odd = not (mark or plain) and "no way to call it gave a sensible fit"
                     estimator.unsure = (
                         guessed or self._stands_in(recipe, estimator) or estimator.unsure or odd or None
@@ -122,7 +135,9 @@ class Search:
                     elif (mark := (mark, "from one" in recipe.layout.y)) not in seen:
                         seen.append(mark)
                         yield estimator
-            if seen or (tier == tiers[-1] and not all(odd for odd, _ in doubtful)):
+            # A fit that takes any number of features must not pass on one alone because `predict` then runs.
+            general = not tier and any(not odd and not each.unsure for odd, each in doubtful)
+            if seen or general or (tier == tiers[-1] and not all(odd for odd, _ in doubtful)):
                 break
         if not seen:
             ranked = sorted(doubtful, key=lambda pair: (pair[0], pair[0] and bool(pair[1].unsure)))
@@ -132,7 +147,8 @@ class Search:
         """What leaves its parameters at zero is a trainer only if its name leaves no doubt."""
         with suppress(Raised):
             moved = estimator.fit(X, y, **estimator.gentle(X)).estimate.any()
-            return bool(moved) or vocabulary.says(self.site.function.name, "trains")
+            named = vocabulary.says(self.site.function.name, "trains")
+            return bool(moved) or (named and not estimator.shape.width)
         return True
 
     def _recipes(self, family: Family, roles: Roles, tier: int) -> Iterator[Recipe]:
@@ -152,6 +168,7 @@ class Search:
         """An estimator for each way to read the fit's parameters, the one with the lowest loss first."""
         if recipe.layout in dead_ends and not recipe.helpers:
             return []
+        roles = recipe.roles
         try:
             recipe = recipe.with_attributes(X, y)
             survey = _survey(recipe, family, X, y)
@@ -162,7 +179,7 @@ class Search:
             dead_ends.note(recipe.layout, error)
             return []
         dead_ends.note(recipe.layout)
-        self.ran += 1
+        self.ran = self.ran or roles
         readings: list[Coefficients | None] = [*coefficients.readings(survey)]
         if (
             not readings
@@ -170,6 +187,7 @@ class Search:
             and recipe.layout.ones not in ("first", "last")
         ):
             readings = [None]
+        self.moved += any(not each or coefficients.table(survey, each).any() for each in readings[:12])
         found = []
         for reading in readings[:12]:
             with suppress(Raised):

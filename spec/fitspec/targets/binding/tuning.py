@@ -40,7 +40,8 @@ class Reading:
         if where and coefficients.table(survey, where).shape[1] == 2:
             estimators.append(replace(estimator, one_vs_rest=True, memo={}))
         loss = self._loss(recipe)
-        if where and where.rescaled:  # only a fit that is well on its way tells one scaling from another
+        # Only a fit that is well on its way tells one scaling from another.
+        if where and (where.rescaled or (estimator.rescales and not survey.interview.answers)):
             rate = self._knobs()["rate"]
             loss = min(self._loss(recipe, steps=200, rate=times * rate) for times in (1, len(self.y)))
         return [(loss, estimator) for estimator in estimators]
@@ -48,7 +49,9 @@ class Reading:
     def _without_idle_knobs(self, recipe: Recipe) -> Recipe:
         """A constant's name may mislead, and a single step has no use for its class's count."""
         for slot, role in list(recipe.roles.items()):
-            doubtful = slot.place == "constant" or (role == "steps" and recipe.site.is_unread(slot))
+            doubtful = slot.place == "constant" or (
+                role == "steps" and recipe.site.is_for_another_method(slot)
+            )
             if (
                 doubtful
                 and role in ("rate", "steps")
@@ -67,7 +70,9 @@ class Reading:
         if not other or variants.may_not_stop(recipe):
             return other if other and vocabulary.says(self.survey.site.name, "penalised") else recipe
         estimator, knobs = self._build(recipe), self._knobs(rate=1e-12)
-        fits = [estimator.fit(self.survey.X, np.roll(self.y, by), **knobs).estimate for by in (0, 1, 0)]
+        # The third fit differs from the first only so that it is really run.
+        cases = [(self.y, knobs), (np.roll(self.y, 1), knobs), (self.y, knobs | {"rate": 2e-12})]
+        fits = [estimator.fit(self.survey.X, y, **each).estimate for y, each in cases]
         effect, noise = (np.abs(fits[0] - fit).max() for fit in fits[1:])
         return other if effect > 1e-4 + 10 * noise else recipe
 
@@ -93,7 +98,7 @@ class Reading:
         return recipe
 
     def _takes_one_pass(self, recipe: Recipe) -> bool:
-        """Whether, from zero and at a tiny rate, a call lowers the loss as much as one step or epoch."""
+        """Whether, from zero and at a tiny rate, a call moves the loss as much as one step or epoch."""
         family, X, rate = self.survey.family, with_ones(self.survey.X), 1e-5
         if variants.may_not_stop(recipe):
             return False
@@ -101,7 +106,7 @@ class Reading:
         drop = family.loss(zero, X, self.y) - self._loss(recipe, rate=rate)
         multiple = drop / rate / np.sum(family.gradient(zero, X, self.y) ** 2)
         return "theta" in recipe.roles.values() and bool(
-            np.isclose(multiple, [1, 2, len(X), 2 * len(X)], rtol=0.01).any()
+            np.isclose(abs(multiple), [1, 2, len(X), 2 * len(X)], rtol=0.01).any()
         )
 
     def _knobs(self, **knobs: float) -> dict[str, Any]:
@@ -137,6 +142,7 @@ def untried(recipe: Recipe, family: Family) -> Estimator:
         code=recipe.source(frozenset({"rate", "steps"} & set(recipe.knobs))),
         shape=Shape(True, recipe.layout.shape.width),
         family=family,
+        results=site.results,
         source=recipe.source,
         knobs=recipe.knobs,
         inverse_penalty="inverse_penalty" in recipe.roles.values(),
