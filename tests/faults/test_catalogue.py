@@ -76,7 +76,7 @@ def with_fixed_settings(fault):
     """With steps to set, a low accuracy on MNIST is undecided, since it may only have stopped early."""
 
     class LogisticRegression(fault.build()):
-        learning_rate, steps, l2 = 0.1, 1, 0.0
+        learning_rate, steps, l2 = (property(lambda self, value=value: value) for value in (0.1, 1, 0.0))
 
         def __init__(self):
             pass

@@ -237,6 +237,11 @@ def gradient(X, y, y_hat):
 """,
         ("np.mean", "np.sum"),
     ),
+    "extended precision": (
+        "def cost(X, y, w): return np.sum((X @ w - y) ** 2, dtype=np.longdouble) / len(y)",
+        HALVED,
+    ),
+    "a step that keeps what came before": (DESCENT, ("w = w - lr", "w = -lr")),
     "a name that is also an attribute's": (
         """
 class LinearRegression:

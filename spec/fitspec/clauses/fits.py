@@ -158,7 +158,7 @@ def updates_together(estimator: Estimator) -> None:
 def takes_every_step(estimator: Estimator) -> None:
     """Far from the optimum, asking for more steps moves the parameters further.
 
-    A `return` indented into the loop ends training after one step.
+    A `return` indented into the loop ends training after one step. `=` for `-=` forgets all but the last.
     """
     X, y = stepping.data(estimator.family, 3, estimator.shape.features(1))
     multiple = stepping.multiple(estimator, len(X))
@@ -168,9 +168,13 @@ def takes_every_step(estimator: Estimator) -> None:
     for share in (0.02, 0.2):  # no stopping rule ends both a short and a long first step
         knobs = dict(step.model.knobs) | {"rate": float(f"{share / multiple / count:.1g}")}
         few, many = (estimator.fit(X, y, **knobs | {"steps": steps * count}).theta for steps in (1, 10))
-        if not step.move.any() or not np.array_equal(few, many):
-            return
-    raise Violation("ten times the steps end at the same place", many, "a point nearer the optimum", X=X, y=y)
+        if not np.array_equal(few, many):
+            break
+    near = 0.15 * np.abs(few - step.start).max() if share == 0.02 else 0
+    if step.move.any() and np.abs(many - few).max() <= near:
+        raise Violation(
+            "ten times the steps end at the same place", many, "a point nearer the optimum", X=X, y=y
+        )
 
 
 @both("uses-every-row")

@@ -93,7 +93,7 @@ def examine(
         return view(compute, case)
 
     others = [c for c in CLAUSES.values() if c.operation == operation and c.level == "MUST" and not c.full]
-    clauses = [clause, *(c for c in others if not penalty and not about_penalty(c))]
+    clauses = [clause, *(c for c in others if not (penalty or about_penalty(c) or c.id.endswith("repeats")))]
     narrow = replace(function, shape=replace(function.shape, width=1))
     cases = fresh_cases(clauses, narrow if "no interactions" in function.traits else function, rng)
     strength = {"l2": counterexample["l2"]} if partner and "l2" in counterexample else {}

@@ -42,7 +42,7 @@ def plain(value: Any, within: tuple[int, ...] = ()) -> Any:
     if kind in _KEPT:
         return value
     if isinstance(value, np.number):
-        return np.asarray(value)
+        return _array(value, within)
     if isinstance(value, str):
         return str.__str__(value)
     for number in (int, float):
@@ -92,6 +92,8 @@ def _array(value: Any, within: tuple[int, ...]) -> np.ndarray:
     array = np.asarray(value)
     if array.dtype.isbuiltin == 2:  # a type added to NumPy, such as bfloat16
         return array.astype(np.float32)
+    if array.dtype == np.longdouble:  # Python has no such number
+        return array.astype(float)
     if array.dtype.hasobject:
         items = (plain(item, within) for item in array.ravel().tolist())
         return np.fromiter(items, object, array.size).reshape(array.shape)

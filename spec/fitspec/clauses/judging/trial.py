@@ -222,7 +222,11 @@ class Trial:
         if self.estimator.holds_out and best.error < FAR:
             raise Undecided("it seems to hold rows out for validation; turn that off with --set")
         unconfirmed = self.estimator.rescales and not set(self.estimator.queries) - {"label"}
-        if unconfirmed and not self.penalty_on and last.loss < 1e3:
+        if (
+            unconfirmed
+            and not self.penalty_on
+            and last.loss < (30 if self.estimator.family is LOGISTIC else 1e3)
+        ):
             raise Undecided("it seems to scale its data in a way of its own; a predict method would show how")
         if condemned or (not early and self._is_wrong(best, settled)):
             raise self._violation(last)

@@ -197,6 +197,7 @@ def _trainer(site: Site) -> Bound:
     owner = site.owner
     name, kind = site.function.name, vocabulary.kind(site.function.name)
     evident = kind in ("trainer", "gradient") or name == "__init__" or vocabulary.says(name, "regression")
+    evident |= vocabulary.says(name, "linear_regression")
     evident |= bool(site.partner) or (vocabulary.says(name, "result") and not owner)
     placed = any(
         vocabulary.family(part) or vocabulary.kind(part) == "trainer" for part in site.name.split(".")

@@ -98,16 +98,15 @@ class Reading:
         return recipe
 
     def _takes_one_pass(self, recipe: Recipe) -> bool:
-        """Whether, from zero and at a tiny rate, a call moves the loss as much as one step or epoch."""
+        """Whether, from zero and at a tiny rate, a call moves the loss no more than one step or epoch."""
         family, X, rate = self.survey.family, with_ones(self.survey.X), 1e-5
         if variants.may_not_stop(recipe):
             return False
         zero = np.zeros(X.shape[1])
         drop = family.loss(zero, X, self.y) - self._loss(recipe, rate=rate)
         multiple = drop / rate / np.sum(family.gradient(zero, X, self.y) ** 2)
-        return "theta" in recipe.roles.values() and bool(
-            np.isclose(abs(multiple), [1, 2, len(X), 2 * len(X)], rtol=0.01).any()
-        )
+        summed = np.isclose(abs(multiple), [len(X), 2 * len(X)], rtol=0.01).any()
+        return "theta" in recipe.roles.values() and bool(summed or 0 < abs(multiple) <= 2.02)
 
     def _knobs(self, **knobs: float) -> dict[str, Any]:
         return gentle(self.survey.family, self.survey.X, self.survey.steps or 1) | knobs
