@@ -193,7 +193,7 @@ def _trainer(site: Site) -> Bound:
     except Unbound:
         if not search.ran or site.function.name == "__init__":
             raise
-        estimator = replace(search, watched=True, moved=0).bind()
+        estimator = replace(search, watched=True, moved=0, errors=[]).bind()
     owner = site.owner
     name, kind = site.function.name, vocabulary.kind(site.function.name)
     evident = kind in ("trainer", "gradient") or name == "__init__" or vocabulary.says(name, "regression")

@@ -171,9 +171,8 @@ class Recipe:
                 literals[slot] = "constant"  # a schedule for the rate
         *setup, call = calls.source(site, self.roles, values, literals)
         size = f"(X.shape[1] + 1, {_FIXED['classes']})" if self.table else "X.shape[1] + 1"
-        start = [f"theta = np.zeros({size}){' + start' * ('start' in knobs)}"] * (
-            "theta" in self.roles.values()
-        )
+        initial = f"np.full({size}, start)" if "start" in knobs else f"np.zeros({size})"
+        start = [f"theta = {initial}"] * ("theta" in self.roles.values())
         steps = [f"fitted = {call}"]
         if self.carry is not None:
             count = "steps" if "steps" in knobs else KNOBS["steps"]

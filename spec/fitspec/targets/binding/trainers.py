@@ -52,7 +52,7 @@ class Search:
             for f, r in product(self.families, readings)
             if f is not LINEAR or "classes" not in r.values()
         ]
-        affordable = takewhile(lambda _: self.moved < 6 * MOST_LAYOUTS, pairs)
+        affordable = takewhile(lambda _: not self._has_spent(6, 0, 0), pairs)
         found = chain.from_iterable(self._bindings(*pair) for pair in affordable)
         first = next(found, None) or self._broken(readings)
         if first is None:
@@ -60,6 +60,10 @@ class Search:
             raise Unbound(site.puzzle(ROLES) if site.unnamed(ROLES) or not readings else problem)
         first.alternatives = islice(found, MOST_ALTERNATIVES)
         return first
+
+    def _has_spent(self, tiers: int, moved: int, errors: int) -> bool:
+        """Whether it has used up the tries of so many tiers, since the counts stood at these numbers."""
+        return self.moved - moved >= tiers * MOST_LAYOUTS or len(self.errors) - errors >= tiers * MOST_ERRORS
 
     def _doubt(self, roles: Roles) -> str | None:
         """Two unknown names that turn out to take X and y are no guess. Any other is."""
@@ -92,56 +96,48 @@ class Search:
 
     def _bindings(self, family: Family, roles: Roles) -> Iterator[Estimator]:
         """Those of the first tier of layouts that has clear ones; failing that, the least doubtful."""
-        model = LINEAR if family is LINEAR else LOGISTIC
-        guessed = self._doubt(roles)
         doubtful: list[tuple[bool, Estimator]] = []
-        # The second probe is gentle enough for a large rate that cannot be changed.
         tiers = [0, 1, 2, 3, *self.site.widths]
+        # The second probe is gentle enough for a large rate that cannot be changed.
         for (m, n, shrink), tier in product(((48, 6, 1), (13, 4, 4)), tiers):
-            X, y = probe(model, m, tier or n)
-            seen: list[Any] = []
-            ran = set()
-            dead_ends, moved, errors = layouts.DeadEnds(), self.moved, len(self.errors)
-            for recipe in self._recipes(family, roles, tier):
-                if (
-                    recipe.layout.x == "rows"
-                    and replace(recipe.layout, y="flat") in ran
-                    and recipe.layout.y == "row"
-                ):
-                    continue  # its length of 1 could only hide a wrong divisor
-                if self.moved - moved >= MOST_LAYOUTS or len(self.errors) - errors >= MOST_ERRORS:
-                    break
-                for estimator in self._read(recipe, model, X / shrink, y, dead_ends):
-                    ran.add(recipe.layout)
-                    mark = _fingerprint(
-                        estimator,
-                        X / shrink,
-                        y,
-                        (recipe.layout.x, recipe.layout.y, recipe.layout.container)
-                        == ("rows", "flat", "array"),
-                    )
-                    clear = mark and not (estimator.unsure or estimator.unanswered)
-                    plain = (
-                        roles is self.ran
-                        and recipe.is_plain
-                        and self._surely_trains(estimator, X / shrink, y)
-                    )
-                    odd = not (mark or plain) and "no way to call it gave a sensible fit"
-                    estimator.unsure = (
-                        guessed or self._stands_in(recipe, estimator) or estimator.unsure or odd or None
-                    )
-                    if not clear:
-                        doubtful.append((mark is None, estimator))
-                    elif (mark := (mark, "from one" in recipe.layout.y)) not in seen:
-                        seen.append(mark)
-                        yield estimator
+            X, y = probe(LINEAR if family is LINEAR else LOGISTIC, m, tier or n)
+            seen = []
+            for mark, estimator in self._tier(family, roles, tier, X / shrink, y):
+                if not mark or estimator.unsure or estimator.unanswered:
+                    doubtful.append((not mark, estimator))
+                elif mark not in seen:
+                    seen.append(mark)
+                    yield estimator
+            if seen:
+                return
+            sensible = [estimator for odd, estimator in doubtful if not odd]
             # A fit that takes any number of features must not pass on one alone because `predict` then runs.
-            general = not tier and any(not odd and not each.unsure for odd, each in doubtful)
-            if seen or general or (tier == tiers[-1] and not all(odd for odd, _ in doubtful)):
+            if (not tier and not all(each.unsure for each in sensible)) or (sensible and tier == tiers[-1]):
                 break
-        if not seen:
-            ranked = sorted(doubtful, key=lambda pair: (pair[0], pair[0] and bool(pair[1].unsure)))
-            yield from (estimator for odd, estimator in ranked[:3] if not odd or estimator is ranked[0][1])
+        ranked = sorted(doubtful, key=lambda pair: (pair[0], pair[0] and bool(pair[1].unsure)))
+        yield from (estimator for odd, estimator in ranked[:3] if not odd or estimator is ranked[0][1])
+
+    def _tier(
+        self, family: Family, roles: Roles, tier: int, X: Array, y: Array
+    ) -> Iterator[tuple[Any, Estimator]]:
+        """Each binding that runs, after its fingerprint."""
+        dead_ends, ran = layouts.DeadEnds(), set()
+        moved, errors = self.moved, len(self.errors)
+        for recipe in self._recipes(family, roles, tier):
+            layout = recipe.layout
+            if self._has_spent(1, moved, errors):
+                return
+            if (layout.x, layout.y) == ("rows", "row") and replace(layout, y="flat") in ran:
+                continue  # its length of 1 could only hide a wrong divisor
+            for estimator in self._read(recipe, LINEAR if family is LINEAR else LOGISTIC, X, y, dead_ends):
+                ran.add(layout)
+                mark = _fingerprint(estimator, layout, X, y)
+                plain = roles is self.ran and recipe.is_plain and self._surely_trains(estimator, X, y)
+                odd = None if mark or plain else "no way to call it gave a sensible fit"
+                estimator.unsure = (
+                    self._doubt(roles) or self._stands_in(recipe, estimator) or estimator.unsure or odd
+                )
+                yield mark, estimator
 
     def _surely_trains(self, estimator: Estimator, X: Array, y: Array) -> bool:
         """What leaves its parameters at zero is a trainer only if its name leaves no doubt."""
@@ -225,7 +221,7 @@ def _survey(recipe: Recipe, family: Family, X: Array, y: Array, steps: int = FEW
         raise
 
 
-def _fingerprint(estimator: Estimator, X: Array, y: Array, flat: bool) -> Any:
+def _fingerprint(estimator: Estimator, layout: layouts.Layout, X: Array, y: Array) -> Any:
     """What tells this binding from others; None if it shows the marks of a wrong layout.
 
     In the right layout it matters which target goes with which row, and the last column counts.
@@ -241,7 +237,8 @@ def _fingerprint(estimator: Estimator, X: Array, y: Array, flat: bool) -> Any:
     size = np.abs(theta).max()
     if theta.ndim > 1 or not size < 1e6 or np.abs(shifted - theta)[-1] <= 1e-6 * size:
         return None
+    flat = (layout.x, layout.y, layout.container) == ("rows", "flat", "array")
     if not flat and len(theta) > 2 and np.ptp(theta[1:]) <= 1e-9 * size:  # code for one feature, broadcast
         return None
     last = history.ravel()[-1:] if history is not None else ()
-    return [f"{value:.5g}" for value in (*theta, *last)], len(estimator.queries)
+    return [f"{value:.5g}" for value in (*theta, *last)], len(estimator.queries), "from one" in layout.y
