@@ -37,6 +37,10 @@ class Stopped(Undecided):
     """A call was cut short: it ran out of time or memory, or waited for input."""
 
 
+class OtherObjective(Undecided):
+    """A fit minimises something that may well be meant, but that no clause describes."""
+
+
 class Inapplicable(Exception):
     """A clause does not apply to this target. The message says why."""
 

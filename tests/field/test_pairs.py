@@ -242,6 +242,46 @@ def gradient(X, y, y_hat):
         HALVED,
     ),
     "a step that keeps what came before": (DESCENT, ("w = w - lr", "w = -lr")),
+    "weights that are scaled back": (
+        """
+class LinearRegression:
+    def fit(self, X, y):
+        spread = X.std(axis=0)
+        self.w = np.linalg.lstsq((X - X.mean(axis=0)) / spread, y)[0] / spread
+        self.b = y.mean() - X.mean(axis=0) @ self.w
+    def predict(self, X):
+        return X @ self.w + self.b
+""",
+        ("[0] / spread", "[0] / spread[0]"),
+    ),
+    "a class that is called to train": (
+        """
+class LinearRegression:
+    def __call__(self, X, y, lr, steps):
+        A, self.theta = np.hstack([np.ones((len(X), 1)), X]), np.zeros(X.shape[1] + 1)
+        for _ in range(steps):
+            self.theta -= lr * A.T @ (A @ self.theta - y) / len(y)
+""",
+        HALVED,
+    ),
+    "ones with their brackets": (
+        "def least_squares_fit(X, y): return np.linalg.lstsq(np.hstack([np.ones((len(X), 1)), X]), y)[0]",
+        ("(len(X), 1)", "len(X), 1"),
+    ),
+    "an intercept that only one of two solvers uses": (
+        """
+class LinearRegression:
+    w, b = None, 0.0
+    def ols(self, X, y):
+        self.w, self.b = np.linalg.lstsq(X, y)[0], 0.0
+    def gradient_descent(self, X, y, lr, steps):
+        self.w, self.b = np.zeros(X.shape[1]), 0.0
+        for _ in range(steps):
+            errors = X @ self.w + self.b - y
+            self.w, self.b = self.w - lr * X.T @ errors / len(y), self.b - lr * errors.mean()
+""",
+        (" - lr * errors.mean()", ""),
+    ),
     "a name that is also an attribute's": (
         """
 class LinearRegression:
@@ -297,6 +337,13 @@ def test_reading_the_scripts_data_in_place_of_an_argument_is_named(check):
 def test_the_step_of_a_class_that_scales_its_columns_is_checked(check):
     code, _ = PAIRS["a penalty on columns that it scales"]
     assert check(code.replace("/ len(y)", "/ (len(y) - 1)")).verdict == "fails"
+
+
+def test_a_weighted_class_is_undecided_and_its_weight_is_given(check):
+    step = "X.T @ ((sigmoid(X @ w) - y) * (1 + y))"
+    report = check(SIGMOID + DESCENT.replace("linear", "logistic").replace("X.T @ (X @ w - y)", step))
+    assert report.verdict == "undecided", report
+    assert "a weight of 2" in str(report)
 
 
 def test_plotting_is_reported_as_left_out(check):

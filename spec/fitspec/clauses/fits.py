@@ -225,7 +225,11 @@ def reaches_optimum(estimator: Estimator, X: Array, y: Array) -> str | None:
     Stopping short at the default settings is not a fault. Heading anywhere else is, and so is a
     negative strength.
     """
-    convergence.converge(estimator, X, y)
+    fit = convergence.converge(estimator, X, y)
+    # The probe's columns are all of one size, which hides a mistake in undoing a scaling.
+    if estimator.rescales and X.shape[1] > 1 and fit.error <= trial.REACHED and not fit.objective.penalised:
+        with suppress(Undecided):
+            convergence.converge(estimator, X * np.resize([1.5, 1, 0.75], X.shape[1]), y)
     if estimator.note:
         return None
     summary.name_objective(estimator)
@@ -240,6 +244,9 @@ def learns_its_intercept(estimator: Estimator, X: Array, y: Array) -> None:
     """
     if not (estimator.coefficients and estimator.coefficients.has_intercept) or estimator.optional_intercept:
         raise Inapplicable("it need not have an intercept")
+    others = {each.name for each in estimator.siblings(estimator.operation)} - {estimator.name}
+    if estimator.is_class and others and "rate" not in estimator.knobs:
+        raise Inapplicable("the intercept may be for another of its methods")
     model = convergence.trained(estimator, X, y)
     if model.estimate[0] == 0 and model.estimate.any():
         model.show()

@@ -52,6 +52,16 @@ def identify(
     return next(fit for fit in fits if fit.error <= enough)
 
 
+def class_weight(family: Family, theta: Array, X: Array, y: Array) -> float | None:
+    """The weight on the rows of class 1 that makes θ the optimum, if there is one."""
+    design = with_ones(X)[:, int(theta[0] == 0) :]
+    residuals = family.response(with_ones(X) @ theta) - y
+    rest, ones = (design[y == label].T @ residuals[y == label] for label in (0, 1))
+    weight = -(rest @ ones) / (ones @ ones)
+    cancels = np.linalg.norm(rest + weight * ones) <= 1e-3 * np.linalg.norm(rest)
+    return float(weight) if cancels and X.shape[1] > 2 and 0.05 < abs(np.log(weight)) < 5 else None
+
+
 def _fit(
     family: Family, theta: Array, X: Array, y: Array, intercept: str, l2: bool, l1: bool, jitter: float
 ) -> Objective:

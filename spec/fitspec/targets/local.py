@@ -8,6 +8,7 @@ import io
 import os
 import pickle
 import random
+import re
 import sys
 import traceback
 import warnings
@@ -174,8 +175,10 @@ def _is_deliberate(error: BaseException) -> bool:
 
 
 def _is_miscall(error: BaseException) -> bool:
-    """Python gives this mistake no type of its own."""
-    return isinstance(error, TypeError) and "required positional argument" in str(error)
+    """An argument is missing, or `np.ones(m, 1)` lacks its brackets. Neither has a type of its own."""
+    return isinstance(error, TypeError) and bool(
+        re.search("required positional arg|'1' as a data type", str(error))
+    )
 
 
 def _is_never_set(error: BaseException, scope: Mapping[str, Any]) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from fitspec.clauses.judging.traits import is_stochastic, probe_of
 from fitspec.clauses.judging.trial import NEAR, NOISY, Fit, Trial
 from fitspec.clauses.registry import Violation
-from fitspec.errors import Inapplicable, Raised, Stopped, Undecided
+from fitspec.errors import Inapplicable, OtherObjective, Raised, Stopped, Undecided
 from fitspec.oracles.families import Array
 from fitspec.targets.estimator import Estimator, Model
 
@@ -41,7 +41,7 @@ def arrives(estimator: Estimator) -> bool:
     try:
         fit = converged(estimator, *probe_of(estimator))
         return bool(fit and fit.error <= (NOISY if is_stochastic(estimator) else NEAR))
-    except (Stopped, Inapplicable):
+    except (Stopped, OtherObjective, Inapplicable):
         return False
 
 
@@ -58,7 +58,7 @@ def converged(estimator: Estimator, X: Array, y: Array, penalty: float = 0.0) ->
     """The same on these very data, for clauses that leave it to another to say why there is none."""
     try:
         fit = converge(estimator, X, y, penalty)
-    except Stopped:
+    except (Stopped, OtherObjective):
         raise
     except (Violation, Undecided, Raised):
         return None

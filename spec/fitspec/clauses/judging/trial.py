@@ -14,7 +14,7 @@ import numpy as np
 from fitspec.clauses.judging import stepping
 from fitspec.clauses.judging.traits import is_single, is_stochastic, training_rows
 from fitspec.clauses.registry import Violation
-from fitspec.errors import Raised, Stopped, TooFewRows, Undecided
+from fitspec.errors import OtherObjective, Raised, Stopped, TooFewRows, Undecided
 from fitspec.oracles import descent, objectives
 from fitspec.oracles.families import LOGISTIC, SOFTMAX, Array, with_ones
 from fitspec.oracles.objectives import Objective
@@ -219,6 +219,12 @@ class Trial:
         if last is None:
             assert best.problem
             raise best.problem
+        if self.estimator.family is LOGISTIC and last.model and last.model.theta.ndim == 1:
+            weight = objectives.class_weight(LOGISTIC, last.model.theta, self.X, self.y)
+            if weight:
+                raise OtherObjective(
+                    f"it gives class 1 a weight of {weight:.3g}; check it with equal weights"
+                )
         if self.estimator.holds_out and best.error < FAR:
             raise Undecided("it seems to hold rows out for validation; turn that off with --set")
         unconfirmed = self.estimator.rescales and not set(self.estimator.queries) - {"label"}

@@ -127,7 +127,9 @@ def _is_entry(site: Site) -> bool:
     ]
     if name == "__init__":
         return "predict" in site.owner.methods and all(m.name in site.function.uses for m in trainers)
-    return name == "fit" or not (name.startswith("_") or any(name in method.uses for method in trainers))
+    return name in ("fit", "__call__") or not (
+        name.startswith("_") or any(name in method.uses for method in trainers)
+    )
 
 
 def families_of(site: Site, kind: str) -> list[Family]:
