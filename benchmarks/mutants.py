@@ -100,7 +100,8 @@ def outcome(clause: Clause, bound: Bound) -> str | None:
 
 def forget(bounds: set[Bound]) -> None:
     for bound in bounds:
-        getattr(bound, "memo", {}).clear()
+        for remembered in ("memo", "results"):
+            getattr(bound, remembered, {}).clear()
 
 
 def survey() -> dict[str, dict[Check, float]]:
