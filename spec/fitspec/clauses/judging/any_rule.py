@@ -30,8 +30,12 @@ def check_settings_count(estimator: Estimator) -> None:
 
 
 def check_it_rests(estimator: Estimator) -> None:
-    """Where the gradient is exactly zero, no rule that is built on the gradient moves."""
-    if not {"rate", "steps"} <= set(estimator.knobs) or estimator.holds_out or is_stochastic(estimator):
+    """Where the gradient is exactly zero, no rule that is built on the gradient moves.
+
+    On scaled columns it is zero only to rounding, which Adam would blow up to a whole step.
+    """
+    other_data = estimator.holds_out or estimator.rescales
+    if not {"rate", "steps"} <= set(estimator.knobs) or other_data or is_stochastic(estimator):
         return
     X = np.repeat(data(estimator.family, 4, estimator.shape.features(2))[0], 2, axis=0)
     y = np.resize([-1.0, 1] if estimator.family is LINEAR else [0, 1], len(X))
