@@ -154,7 +154,8 @@ class Model:
             self.show()
         else:
             self._fit()
-            estimator.results |= {key: self._values} if key else {}
+            if key:
+                estimator.results[key] = self._values
 
     def _fit(self) -> None:
         """Code with a generator of its own gives another result each time, so nothing derived is kept."""

@@ -117,8 +117,8 @@ def take(obj: Any, found: Mapping[str, Any], selected: str | None) -> Inventory:
 
 def describe(obj: Any, extra_names: Iterable[str] = ()) -> dict[str, Any]:
     """An object's methods and the data that it holds."""
-    shared = {name: value for name, value in vars(type(obj)).items() if type(value) in (int, float)}
-    state = {name: shared[name] for name in shared if name[0] != "_"} | dict(getattr(obj, "__dict__", {}))
+    shared = {n: v for n, v in vars(type(obj)).items() if type(v) in (int, float) and n[0] != "_"}
+    state = shared | dict(getattr(obj, "__dict__", {}))
     slots = (n for kind in type(obj).__mro__ for n, v in vars(kind).items() if _is_slot(kind, v))
     for name in (*slots, *(getattr(obj, "_fields", ()) if isinstance(obj, tuple) else ()), *extra_names):
         with contextlib.suppress(Exception):

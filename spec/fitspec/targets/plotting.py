@@ -12,6 +12,8 @@ def remove(tree: ast.AST) -> list[int]:
     lines = []
     for function in (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)):
         drawing = _drawing(function)
+        if not drawing:
+            continue
         lines += [statement.lineno for statement in drawing]
         for node in ast.walk(function):
             for block in (getattr(node, field, None) for field in ("body", "orelse", "finalbody")):

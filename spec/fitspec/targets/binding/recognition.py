@@ -42,8 +42,10 @@ def recognise(
         ]
         return _distance(got, expected)
 
-    if family is LINEAR:
-        (_refuse_other_gradients if gradient else _refuse_other_losses)(function, got, points)
+    if family is LINEAR and gradient:
+        _refuse_other_gradients(got, points)
+    elif family is LINEAR:
+        _refuse_other_losses(function, got, points)
     conventions = _conventions(site, family, gradient)
     if family is SOFTMAX:
         _refuse_negated_scores(got, points, gradient)
@@ -100,7 +102,7 @@ def _refuse_other_losses(loss: Function, got: list[Array], points: list[Point]) 
         raise Unrelated("it counts wrong predictions")
 
 
-def _refuse_other_gradients(gradient: Function, got: list[Array], points: list[Point]) -> None:
+def _refuse_other_gradients(got: list[Array], points: list[Point]) -> None:
     errors = [(X, X @ theta - y) for theta, X, y in points]
     if _distance(got, [X.T @ e / np.sqrt(len(X) * e @ e) for X, e in errors]) <= MATCH:
         raise Unrelated("it is the gradient of the root of the mean squared error")

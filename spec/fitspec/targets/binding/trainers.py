@@ -123,6 +123,7 @@ class Search:
         """Each binding that runs, after its fingerprint."""
         dead_ends, ran = layouts.DeadEnds(), set()
         moved, errors = self.moved, len(self.errors)
+        doubt = self._doubt(roles)
         for recipe in self._recipes(family, roles, tier):
             layout = recipe.layout
             if self._has_spent(1, moved, errors):
@@ -134,9 +135,7 @@ class Search:
                 mark = _fingerprint(estimator, layout, X, y)
                 plain = roles is self.ran and recipe.is_plain and self._surely_trains(estimator, X, y)
                 odd = None if mark or plain else "no way to call it gave a sensible fit"
-                estimator.unsure = (
-                    self._doubt(roles) or self._stands_in(recipe, estimator) or estimator.unsure or odd
-                )
+                estimator.unsure = doubt or self._stands_in(recipe, estimator) or estimator.unsure or odd
                 yield mark, estimator
 
     def _surely_trains(self, estimator: Estimator, X: Array, y: Array) -> bool:
