@@ -15,10 +15,10 @@ from fitspec.clauses.judging import (
     convergence,
     peers,
     reported,
+    runs,
     scoring,
     stepping,
     summary,
-    trial,
 )
 from fitspec.clauses.registry import Property, Violation, assert_within, must, should
 from fitspec.errors import Inapplicable, Raised, Refused, Undecided
@@ -229,7 +229,7 @@ def reaches_optimum(estimator: Estimator, X: Array, y: Array) -> str | None:
     """
     fit = convergence.converge(estimator, X, y)
     # The probe's columns are all of one size, which hides a mistake in undoing a scaling.
-    if estimator.rescales and X.shape[1] > 1 and fit.error <= trial.REACHED and not fit.objective.penalised:
+    if estimator.rescales and X.shape[1] > 1 and fit.error <= runs.REACHED and not fit.objective.penalised:
         with suppress(Undecided):
             convergence.converge(estimator, X * np.resize([1.5, 1, 0.75], X.shape[1]), y)
     if estimator.note:
@@ -268,7 +268,7 @@ def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
         with suppress(Violation):
             convergence.converge(estimator, X, y)
     plain = None if "rate" in estimator.knobs else convergence.converged(estimator, X, y)
-    if plain and plain.error > trial.NOISY:
+    if plain and plain.error > runs.NOISY:
         raise Inapplicable("it stops too early for a penalty to show")
     for strength in convergence.strengths(len(X)):
         try:
@@ -301,7 +301,7 @@ def _check_unequal_columns(estimator: Estimator, on: Model, strength: float) -> 
     X = on.X * np.resize([2, 1, 0.5], on.X.shape[1])
     scores = with_ones(X) @ estimator.fit(X, on.y, **on.knobs).theta
     expected = with_ones(on.X) @ on.theta
-    if not np.allclose(scores, expected, atol=trial.NEAR * np.abs(expected).max()):
+    if not np.allclose(scores, expected, atol=runs.NEAR * np.abs(expected).max()):
         with suppress(Undecided):
             convergence.converge(estimator, X, on.y, strength)
 
@@ -343,7 +343,7 @@ def matches_scikit_learn(estimator: Estimator, X: Array, y: Array) -> None:
     objective = fit.objective
     if (
         not fit.model
-        or fit.error > trial.NEAR
+        or fit.error > runs.NEAR
         or objective.l1
         or objective.intercept not in ("free", "absent")
         or fit.one_vs_rest
@@ -353,7 +353,7 @@ def matches_scikit_learn(estimator: Estimator, X: Array, y: Array) -> None:
     expected = peers.scores(estimator.family, X, y, objective.l2, objective.intercept == "free")
     got = with_ones(X) @ fit.model.theta
     got = got - got.mean(axis=1, keepdims=True) if got.ndim > 1 else got
-    assert_within(got, expected, 10 * max(fit.error, trial.REACHED) * np.abs(expected).max(), "the scores")
+    assert_within(got, expected, 10 * max(fit.error, runs.REACHED) * np.abs(expected).max(), "the scores")
 
 
 @must(

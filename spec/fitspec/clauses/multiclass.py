@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from fitspec.clauses import fits as binary
-from fitspec.clauses.judging import answers, convergence, traits, trial
+from fitspec.clauses.judging import answers, convergence, runs, traits
 from fitspec.clauses.registry import Violation, must
 from fitspec.errors import Inapplicable, Undecided
 from fitspec.oracles import descent
@@ -42,7 +42,7 @@ def reaches_optimum(estimator: Estimator, X: Array, y: Array) -> str | None:
         scores = np.column_stack(
             [with_ones(X) @ descent.optimum(LOGISTIC, with_ones(X), y == k) for k in range(3)]
         )
-        if np.abs(got - answers.normalised_sigmoids(scores)).max() <= trial.NEAR:
+        if np.abs(got - answers.normalised_sigmoids(scores)).max() <= runs.NEAR:
             return "one class against the rest"
         raise
 

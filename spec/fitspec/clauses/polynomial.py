@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fitspec.clauses.judging import convergence, peers, trial
+from fitspec.clauses.judging import convergence, peers, runs
 from fitspec.clauses.registry import Violation, assert_within, must, should
 from fitspec.errors import Inapplicable
 from fitspec.oracles import bounds, exact
@@ -95,13 +95,13 @@ def estimator_fits_a_parabola(estimator: Estimator) -> None:
         raise Inapplicable("it takes no degree")
     x, new = np.linspace(-1.5, 1.5, 7)[:, None], np.array([[-1.25], [0.25], [1.0], [1.75]])
     y, expected = (1 + 2 * points[:, 0] + 3 * points[:, 0] ** 2 for points in (x, new))
-    knobs = trial.common(estimator, x) | {"degree": 2, "penalty": 0.0}
+    knobs = runs.common(estimator, x) | {"degree": 2, "penalty": 0.0}
     for rate, steps in ((0.02, 3000), (0.005, 24000)):
         got = estimator.fit(x, y, **knobs, rate=rate, steps=steps).ask("value", new)[:, 0]
-        if np.abs(got - expected).max() <= trial.NEAR * np.abs(expected).max():
+        if np.abs(got - expected).max() <= runs.NEAR * np.abs(expected).max():
             return
     if (
-        convergence.study(estimator).objective.error > trial.REACHED
+        convergence.study(estimator).objective.error > runs.REACHED
         or convergence.study(estimator).objective.penalised
     ):
         raise Inapplicable("it stops early or is penalised, so the parabola is not its answer")

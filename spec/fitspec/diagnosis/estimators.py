@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from fitspec.clauses import CLAUSES, Clause
-from fitspec.clauses.judging import convergence, reported, scoring, stepping, traits, trial
+from fitspec.clauses.judging import convergence, reported, runs, scoring, stepping, traits
 from fitspec.diagnosis.evidence import Evidence, Reading
 from fitspec.diagnosis.functions import MOST_NUMBERS, about_penalty, fresh_cases, signed_scalings
 from fitspec.faults.textbook import Book
@@ -98,7 +98,7 @@ def _training(estimator: Estimator, failed: Case, single_step: bool) -> Evidence
     first = 0 if (where.has_intercept if where else traits.has_intercept(estimator)) else 1
 
     def ask(case: Case) -> Array:
-        knobs = trial.common(estimator, case["X"]) | {"penalty": l2, "steps": case["steps"] * count}
+        knobs = runs.common(estimator, case["X"]) | {"penalty": l2, "steps": case["steps"] * count}
         return estimator.fit(case["X"], case["y"], **knobs, rate=case["learning_rate"] / count).theta[first:]
 
     def start(X: Array, y: Array, steps: int) -> Case:

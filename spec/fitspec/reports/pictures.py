@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.polynomial import Chebyshev
 
-from fitspec.clauses.judging import convergence, solvers, stepping, trial
+from fitspec.clauses.judging import convergence, runs, solvers, stepping
 from fitspec.data import tutorial
 from fitspec.errors import Inapplicable, Stopped
 from fitspec.oracles import descent
@@ -98,7 +98,7 @@ def _loss(family: Family, bound: Bound, in_time: InTime) -> Picture:
     if isinstance(bound, Estimator):
         if not {"rate", "steps"} <= set(bound.knobs):
             raise Inapplicable("it has no steps to count")
-        knobs: dict[str, Any] = trial.common(bound, X) | {"penalty": 0.0}
+        knobs: dict[str, Any] = runs.common(bound, X) | {"penalty": 0.0}
         knobs["rate"] = rate / (stepping.multiple(bound, len(X)) or 2 * len(X))
         steps = [k for k in STEPS if k >= bound.fewest_steps]
         got = [bound.fit(X[:, 1:], y, **knobs, steps=k).estimate for k in in_time(*steps)]

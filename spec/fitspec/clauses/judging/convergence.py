@@ -4,8 +4,9 @@ from contextlib import suppress
 
 import numpy as np
 
+from fitspec.clauses.judging.runs import NEAR, NOISY, Fit
 from fitspec.clauses.judging.traits import is_stochastic
-from fitspec.clauses.judging.trial import NEAR, NOISY, Fit, Trial
+from fitspec.clauses.judging.trial import Trial
 from fitspec.clauses.registry import Violation
 from fitspec.errors import Inapplicable, OtherObjective, Raised, Stopped, Undecided
 from fitspec.oracles.families import Array

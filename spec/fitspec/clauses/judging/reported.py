@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitspec.clauses.judging import convergence, stepping, traits, trial
+from fitspec.clauses.judging import convergence, runs, stepping, traits
 from fitspec.clauses.registry import Violation, assert_within
 from fitspec.errors import Inapplicable
 from fitspec.oracles.conventions import scalings
@@ -66,7 +66,7 @@ def _compare(estimator: Estimator, X: Array, y: Array, penalty: float) -> None:
         raise Inapplicable("what it records may not be its loss")
     # The last entry may be from a few steps before the end.
     lag = 2 * abs(losses[-1] - losses[-2]) if len(losses) > 1 else 0
-    if any(abs(losses[-1] - value) <= 5 * trial.REACHED * abs(value) + lag for value in values + others):
+    if any(abs(losses[-1] - value) <= 5 * runs.REACHED * abs(value) + lag for value in values + others):
         return
     if len(losses) < 3 and np.ndim(model.recorded()):
         raise Inapplicable("it reports its loss too seldom to compare")
@@ -90,7 +90,7 @@ def check_own_objective(estimator: Estimator, X: Array, y: Array) -> None:
         if (
             fit
             and fit.model
-            and fit.error <= trial.REACHED
+            and fit.error <= runs.REACHED
             and fit.objective.l2 > 0.02
             and not fit.objective.l1
         ):
@@ -114,8 +114,8 @@ def _is_another_measure(values: Array, residuals: Array, y: Array) -> bool:
     squares, sizes = np.sum(residuals**2), np.sum(np.abs(residuals))
     measures = [squares, squares / 2, sizes, np.sqrt(squares), np.sqrt(squares * m), m - squares / np.var(y)]
     counted = abs(last * m - round(last * m)) < 1e-6 if np.isfinite(last) else False
-    vanishes = not abs(last) > trial.NEAR * np.abs(values).max() or np.ptp(values) <= trial.NEAR * abs(last)
-    return bool(counted or vanishes or np.isclose([[last], [last * m]], measures, rtol=trial.NEAR).any())
+    vanishes = not abs(last) > runs.NEAR * np.abs(values).max() or np.ptp(values) <= runs.NEAR * abs(last)
+    return bool(counted or vanishes or np.isclose([[last], [last * m]], measures, rtol=runs.NEAR).any())
 
 
 def _model(estimator: Estimator, X: Array, y: Array, penalty: float) -> tuple[Model, float, bool]:
@@ -123,21 +123,21 @@ def _model(estimator: Estimator, X: Array, y: Array, penalty: float) -> tuple[Mo
     stochastic, stale = traits.is_stochastic(estimator), estimator.history and estimator.history.stale
     fit = None if stochastic else convergence.converged(estimator, X, y, penalty)
     fit = _long_at_rest(fit) if fit and stale else fit
-    if fit and fit.error > trial.REACHED and fit.objective.l1 and not fit.objective.l2:
+    if fit and fit.error > runs.REACHED and fit.objective.l1 and not fit.objective.l2:
         fit = _with_usual_strength(fit, penalty, len(X))
-    if fit and fit.model and (fit.error <= trial.REACHED or not penalty):
+    if fit and fit.model and (fit.error <= runs.REACHED or not penalty):
         if fit.objective.penalised and estimator.coefficients and estimator.coefficients.rescaled:
             raise Inapplicable("its penalty is on rescaled coefficients")
-        return fit.model, fit.objective.penalty(fit.model.theta), fit.error <= trial.NEAR
+        return fit.model, fit.objective.penalty(fit.model.theta), fit.error <= runs.NEAR
     if penalty or ((stochastic or stale) and not stepping.multiple(estimator, len(X))):
         raise Inapplicable("its parameters move while it adds up the loss")
     return stepping.take(estimator, X, y, steps=3).model, 0.0, True
 
 
-def _long_at_rest(fit: trial.Fit) -> trial.Fit | None:
+def _long_at_rest(fit: runs.Fit) -> runs.Fit | None:
     """The fit continued, so that a loss noted now and then is the optimum's. None if only one is noted."""
     model = fit.model
-    if not model or fit.error > trial.REACHED or not 0 < fit.steps < 1000:
+    if not model or fit.error > runs.REACHED or not 0 < fit.steps < 1000:
         return None
     first, last = (
         model.estimator.fit(model.X, model.y, **dict(model.knobs) | {"steps": steps})
@@ -146,9 +146,9 @@ def _long_at_rest(fit: trial.Fit) -> trial.Fit | None:
     return None if np.array_equal(history(first)[-1:], history(last)[-1:]) else replace(fit, model=last)
 
 
-def _with_usual_strength(fit: trial.Fit, penalty: float, m: int) -> trial.Fit:
+def _with_usual_strength(fit: runs.Fit, penalty: float, m: int) -> runs.Fit:
     """Steps along an L1 penalty never settle, so its strength is known only if it is near a usual one."""
     for strength in np.outer([0.5, 1, 2], [penalty, penalty / m]).ravel():
-        if abs(fit.objective.l1 - strength) <= trial.NOISY * strength and fit.objective.intercept == "free":
+        if abs(fit.objective.l1 - strength) <= runs.NOISY * strength and fit.objective.intercept == "free":
             return replace(fit, objective=replace(fit.objective, l1=strength, error=0.0))
     return fit

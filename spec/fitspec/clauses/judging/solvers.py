@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fitspec.clauses.judging import traits, trial
+from fitspec.clauses.judging import runs, traits
 from fitspec.clauses.registry import assert_within
 from fitspec.errors import Inapplicable, Raised
 from fitspec.oracles import bounds, descent
@@ -17,13 +17,12 @@ def precision(solver: Solver) -> float:
     """The machine epsilon that the solver works in. One that iterates or penalises is not a direct solver."""
     if isinstance(solver, Function):
         return bounds.precision_of(solver(np.array([[1.0], [2]]), np.array([1.0, 3])))
-    if "precision" not in solver.memo:
-        solver.memo["precision"] = _measure(solver)
-    if solver.memo["precision"] is None:
+    if (eps := _measure(solver)) is None:
         raise Inapplicable("it does not solve for the unpenalised optimum directly")
-    return solver.memo["precision"]
+    return eps
 
 
+@traits.remembered
 def _measure(estimator: Estimator) -> float | None:
     """No fixed rate and count of descent is exact on columns of three very different sizes."""
     X, y = estimator.probe()
@@ -39,7 +38,7 @@ def _measure(estimator: Estimator) -> float | None:
 
 
 def _is_exact(estimator: Estimator, X: Array, y: Array, eps: float) -> bool:
-    if (estimator.knobs.get("steps") or 0) > trial.STEPS[-1]:
+    if (estimator.knobs.get("steps") or 0) > runs.STEPS[-1]:
         return False
     theta, design = estimator.fit(X, y, penalty=0.0).estimate, with_ones(X)
     columns = design if traits.has_intercept(estimator) else X

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fitspec.clauses.judging.traits import ignores, is_single, is_stochastic
+from fitspec.clauses.judging.traits import ignores, is_single, is_stochastic, remembered
 from fitspec.clauses.registry import Violation
 from fitspec.errors import Inapplicable, Raised
 from fitspec.oracles.families import LINEAR, Array, Family, with_ones
@@ -62,29 +62,22 @@ def take(estimator: Estimator, X: Array, y: Array, steps: int = 1) -> Step:
     )
 
 
+@remembered
 def multiples(estimator: Estimator, m: int, n: int, scaling: Scaling | None) -> tuple[Step, Array] | None:
     """The step, and its ratio to the gradient in each component; None if those ratios depend on the data.
 
     Adam, clipping or scaling inside the fit all turn the step away from the gradient without being wrong.
     """
-    key = "step", m, n, scaling
-    if key not in estimator.memo:
-        sets = [data(estimator.family, m, n, other) for other in (False, True)]
-        try:
-            first, second = (take(estimator, _scaled(X, scaling), y) for X, y in sets)
-        except Raised:
-            found = None
-        else:
-            vanishes = np.abs(second.gradient) < 1e-9  # as it may once the columns are centred
-            ratios = np.where(vanishes, first.move / first.gradient, second.move / second.gradient)
-            miss = np.abs(first.move - ratios * first.gradient).max()
-            found = (
-                (first, ratios)
-                if first.move.any() and miss <= slack(estimator) * np.abs(first.move).max()
-                else None
-            )
-        estimator.memo[key] = found
-    return estimator.memo[key]
+    sets = [data(estimator.family, m, n, other) for other in (False, True)]
+    try:
+        first, second = (take(estimator, _scaled(X, scaling), y) for X, y in sets)
+    except Raised:
+        return None
+    vanishes = np.abs(second.gradient) < 1e-9  # as it may once the columns are centred
+    ratios = np.where(vanishes, first.move / first.gradient, second.move / second.gradient)
+    miss = np.abs(first.move - ratios * first.gradient).max()
+    steady = first.move.any() and miss <= slack(estimator) * np.abs(first.move).max()
+    return (first, ratios) if steady else None
 
 
 def _scaled(X: Array, scaling: Scaling | None) -> Array:
@@ -119,6 +112,7 @@ def multiple(estimator: Estimator, m: int) -> float | None:
     return float(large * (m / len(many.model.X)) ** np.round(growth))
 
 
+@remembered
 def decays(estimator: Estimator) -> bool:
     """Whether later steps are shorter than the first, at a rate too small for the gradient to change."""
     X, y = data(estimator.family, 5, estimator.shape.features(2))

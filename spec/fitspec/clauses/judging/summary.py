@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from fitspec.clauses.judging import convergence, trial
+from fitspec.clauses.judging import convergence, runs
 from fitspec.clauses.registry import Violation
 from fitspec.errors import Raised, Undecided
 from fitspec.oracles.families import LINEAR
@@ -37,7 +37,7 @@ def _penalties(estimator: Estimator) -> tuple[Objective, list[str]]:
     for strength in convergence.strengths(len(X)) if default else ():
         objective = convergence.converge(estimator, X, y, strength).objective
         scale = (1 / default if estimator.inverse_penalty else default) / strength
-        if objective.l1 + objective.l2 > trial.NEAR:
+        if objective.l1 + objective.l2 > runs.NEAR:
             break
     if not objective.penalised:
         return objective, []
@@ -53,11 +53,11 @@ def _penalties(estimator: Estimator) -> tuple[Objective, list[str]]:
 
 
 def at_defaults(estimator: Estimator) -> str | None:
-    if estimator.knobs.get("rate", 0) is None or (estimator.knobs.get("steps") or 0) > trial.STEPS[-1]:
+    if estimator.knobs.get("rate", 0) is None or (estimator.knobs.get("steps") or 0) > runs.STEPS[-1]:
         return None
     penalties = convergence.study(estimator).objective.penalised or bool(estimator.knobs.get("penalty"))
-    error = trial.attempt(estimator, *estimator.probe(), penalties).error
-    if error <= trial.NEAR or (penalties and not np.isfinite(error)):
+    error = runs.attempt(estimator, *estimator.probe(), penalties).error
+    if error <= runs.NEAR or (penalties and not np.isfinite(error)):
         return None
     where = f"stops {error:.0%} of the way short of the optimum" if error <= 1 else "does not converge"
     return f"at its defaults, on 48 rows of ordinary data, it {where}"

@@ -1,53 +1,69 @@
 """What a few short fits show about a trainer. Each is worked out once."""
 
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec, TypeVar, cast
+
 import numpy as np
 
 from fitspec.errors import Inapplicable, Raised
 from fitspec.oracles.families import Array
 from fitspec.targets.estimator import Estimator, Model
 
+P = ParamSpec("P")
+T = TypeVar("T")
 
+
+def remembered(study: Callable[P, T]) -> Callable[P, T]:
+    """Keeps each result with the estimator, which is the first argument."""
+
+    @wraps(study)
+    def recall(*arguments: P.args, **keywords: P.kwargs) -> T:
+        memo, key = cast(Estimator, arguments[0]).memo, (study, *arguments[1:], *keywords.items())
+        if key not in memo:
+            memo[key] = study(*arguments, **keywords)
+        return memo[key]
+
+    return recall
+
+
+@remembered
 def sketch(estimator: Estimator, classes: int = 2) -> Model:
     """A short, safe fit on the probe."""
-    if ("sketch", classes) not in estimator.memo:
-        X, y = estimator.probe(classes)
-        estimator.memo["sketch", classes] = estimator.fit(X, y, **estimator.gentle(X), penalty=0.0)
-    return estimator.memo["sketch", classes]
+    X, y = estimator.probe(classes)
+    return estimator.fit(X, y, **estimator.gentle(X), penalty=0.0)
 
 
 def has_intercept(estimator: Estimator) -> bool:
     return bool(abs(sketch(estimator).estimate[0]) > 1e-9)
 
 
+@remembered
 def is_single(estimator: Estimator) -> bool:
     """Whether it computes in float32."""
-    if "single" not in estimator.memo:
-        model, where = sketch(estimator), estimator.coefficients
-        exposed = model.coefficients if where and not where.rescaled else None
-        kinds = [kind for kind in estimator.queries if kind != "label" and exposed is None]
-        values = [model.ask(kind, model.X) for kind in kinds] if exposed is None else [exposed]
-        estimator.memo["single"] = any(np.all(v == v.astype(np.float32)) and np.any(v) for v in values)
-    return estimator.memo["single"]
+    model, where = sketch(estimator), estimator.coefficients
+    exposed = model.coefficients if where and not where.rescaled else None
+    kinds = [kind for kind in estimator.queries if kind != "label" and exposed is None]
+    values = [model.ask(kind, model.X) for kind in kinds] if exposed is None else [exposed]
+    return any(np.all(v == v.astype(np.float32)) and np.any(v) for v in values)
 
 
+@remembered
 def is_stochastic(estimator: Estimator) -> bool:
     """Whether the order of the rows matters."""
-    if "stochastic" not in estimator.memo:
-        model = sketch(estimator)
-        turned = estimator.fit(model.X[::-1], model.y[::-1], **model.knobs)
-        apart = np.abs(turned.estimate - model.estimate).max() / np.abs(model.estimate).max()
-        estimator.memo["stochastic"] = bool(apart > (1e-4 if is_single(estimator) else 1e-7))
-    return estimator.memo["stochastic"]
+    model = sketch(estimator)
+    turned = estimator.fit(model.X[::-1], model.y[::-1], **model.knobs)
+    apart = np.abs(turned.estimate - model.estimate).max() / np.abs(model.estimate).max()
+    return bool(apart > (1e-4 if is_single(estimator) else 1e-7))
 
 
+@remembered
 def ignores(estimator: Estimator, knob: str) -> bool:
     """Whether it learns the very same from another "rate", or from another "start"."""
-    if ("ignores", knob) not in estimator.memo:
-        usual = sketch(estimator)
-        changed = {knob: 30 * usual.knobs["rate"] if knob == "rate" else 0.5}
-        other = estimator.fit(usual.X, usual.y, **dict(usual.knobs) | changed)
-        estimator.memo["ignores", knob] = bool(usual.theta.any()) and np.array_equal(usual.theta, other.theta)
-    return estimator.memo["ignores", knob]
+    usual = sketch(estimator)
+    changed = {knob: 30 * usual.knobs["rate"] if knob == "rate" else 0.5}
+    other = estimator.fit(usual.X, usual.y, **dict(usual.knobs) | changed)
+    return bool(usual.theta.any()) and np.array_equal(usual.theta, other.theta)
 
 
 def training_rows(estimator: Estimator, X: Array, y: Array) -> Array:

@@ -5,84 +5,21 @@ elsewhere at two different rates, fails. Anything else is undecided.
 """
 
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from fitspec.clauses.judging import stepping
-from fitspec.clauses.judging.traits import is_single, is_stochastic, training_rows
+from fitspec.clauses.judging.ladder import Ladder
+from fitspec.clauses.judging.runs import FAR, NEAR, NOISY, REACHED, STEPS, Fit, attempt, common
+from fitspec.clauses.judging.traits import is_single, is_stochastic
 from fitspec.clauses.registry import Violation
-from fitspec.errors import OtherObjective, Raised, Stopped, TooFewRows, Undecided
+from fitspec.errors import OtherObjective, Raised, Stopped, Undecided
 from fitspec.oracles import descent, objectives
 from fitspec.oracles.families import LOGISTIC, SOFTMAX, Array, with_ones
-from fitspec.oracles.objectives import Objective
 from fitspec.strategies.problems import probe
 from fitspec.targets.estimator import Estimator, Model
-
-# Relative distances from the optimum. The gap in the objective is their square.
-REACHED = 1e-3
-NEAR = 1e-2  # enough for a solver that is still closing in, or that has a stopping rule of its own
-NOISY = 1e-1  # stochastic and subgradient steps get no nearer than about their rate
-FAR = 0.5
-STEPS = (200, 600, 1800, 6000, 24_000)
-
-
-@dataclass(frozen=True)
-class Fit:
-    model: Model | None  # None if it raised
-    objective: Objective
-    steps: int = 0
-    loss: float = np.inf  # as a multiple of the loss at θ = 0
-    one_vs_rest: bool = False
-    problem: Raised | None = None
-
-    @property
-    def error(self) -> float:
-        return self.objective.error
-
-
-def common(estimator: Estimator, X: Array) -> dict[str, Any]:
-    """Whole batches, and no stopping before the count is up."""
-    return {"batch": len(X)} | (
-        {"tolerance": 1e-12, "patience": STEPS[-1]} if "steps" in estimator.knobs else {}
-    )
-
-
-def attempt(estimator: Estimator, X: Array, y: Array, penalties: bool, **knobs: Any) -> Fit:
-    """One fit, and the objective that it is nearest to minimising."""
-    steps = knobs.get("steps", 0)
-    try:
-        rows = training_rows(estimator, X, y)
-        model = estimator.fit(X, y, **knobs)
-        theta = model.theta
-    except TooFewRows:
-        raise
-    except Raised as error:  # an overflow is a way to diverge
-        return Fit(None, Objective(), steps, problem=error)
-    X, y = X[rows], y[rows]
-    family = SOFTMAX if theta.ndim > 1 else estimator.family
-    losses = [family.loss(point, with_ones(X), y) for point in (theta, np.zeros(theta.shape))]
-    fit = Fit(
-        model, Objective(), steps, float(np.nan_to_num(losses[0] / losses[1], nan=np.inf, posinf=np.inf))
-    )
-    noise = REACHED if {"rate", "steps"} & set(estimator.knobs) or is_single(estimator) else 1e-9
-    multiple = stepping.multiple(estimator, len(X)) if knobs.get("penalty") else None
-    jitter = min(
-        2 * (multiple or 1) * knobs.get("rate", 0) * knobs.get("penalty", 0), 0.2 * np.abs(theta).max()
-    )
-    tables = [theta - theta.mean(axis=1, keepdims=True), theta] if theta.ndim > 1 else [theta]
-    fits = [
-        replace(fit, objective=objectives.identify(family, W, X, y, penalties, noise, jitter)) for W in tables
-    ]
-    if theta.ndim > 1:
-        apart = [
-            objectives.identify(LOGISTIC, w, X, y == k, penalties, noise, jitter)
-            for k, w in enumerate(theta.T)
-        ]
-        fits.append(replace(fit, objective=max(apart, key=lambda each: each.error), one_vs_rest=True))
-    return min(fits, key=lambda each: each.error)
 
 
 class Trial:
@@ -100,7 +37,9 @@ class Trial:
 
     def run(self) -> Fit:
         pace = 0.0  # seconds a step
-        for knobs in self._ladder():
+        m, family = len(self.X), SOFTMAX if self.classes > 2 else self.estimator.family
+        L = family.smoothness(with_ones(self.X)) + 2 * self.penalty / (m if self.penalty > 1 else 1)
+        for knobs in Ladder(self.estimator, self.fits, m, L, self.penalty_on):
             if pace * knobs.get("steps", 0) > self.estimator.host.timeout / (
                 20 if self.estimator.doomed else 2
             ):
@@ -128,63 +67,6 @@ class Trial:
         if not is_stochastic(self.estimator):
             return REACHED
         return 2 * NEAR if fit.objective.penalised and not self.penalty_on else NOISY
-
-    def _ladder(self) -> Iterator[dict[str, Any]]:
-        """The knobs of each run in turn, chosen in the light of the runs before it."""
-        m, family = len(self.X), SOFTMAX if self.classes > 2 else self.estimator.family
-        L = family.smoothness(with_ones(self.X)) + 2 * self.penalty / (m if self.penalty > 1 else 1)
-        if self.has_rate and self.has_steps:
-            yield from self._rates_and_steps(L)
-        elif self.has_steps:
-            yield from ({"steps": steps} for steps in STEPS[1:])
-        elif self.has_rate:
-            yield from [{}] * (self.estimator.knobs["rate"] is not None)
-            for rate in (1 / (2 * m * L), 1 / (4 * m * L), 1 / (8 * L), 1 / (2 * L)):
-                if len(self.fits) < 3 or self.fits[-1].error <= 1:
-                    yield {"rate": rate}
-        else:
-            yield from [{}, *[{"tolerance": 1e-10}] * ("tolerance" in self.estimator.knobs)]
-
-    def _rates_and_steps(self, L: float) -> Iterator[dict[str, Any]]:
-        rates = (
-            [1.5 / (self.multiple * L)]
-            if self.multiple
-            else [0.8 / L, 0.8 / L / 8, 1 / (2 * len(self.X) * L)]
-        )
-        yield from ({"rate": rate, "steps": STEPS[0]} for rate in rates)
-        if self.multiple and self.fits[0].model is None:  # a guard against a rising loss may trip on rounding
-            yield from ({"rate": rates[0], "steps": STEPS[0] // share} for share in (2, 4, 8))
-            rates *= 4
-        if stepping.decays(self.estimator):
-            yield from self._larger_rates(rates[0])
-            return
-        # A run that has hardly begun looks like the optimum under a large penalty, so there the loss decides.
-        nearest = min(self.fits, key=lambda fit: fit.error)
-        nearest = min(self.fits, key=lambda fit: fit.loss) if nearest.objective.penalised else nearest
-        errors = [1.0, nearest.error]
-        rate = min(rate for rate, fit in zip(rates, self.fits, strict=True) if fit.error == nearest.error)
-        for steps in STEPS[1:]:
-            stochastic, stable = is_stochastic(self.estimator), errors[-1] <= 1
-            if stochastic or not errors[-1] < errors[-2] / 1.5:  # it is not closing in, so try another rate
-                noisy = stochastic or self.penalty_on  # steps along an L1 penalty circle zero
-                back = self.multiple and stable and rate < rates[0] and not noisy
-                gently = (stable or self.multiple) and (stochastic or not self.penalty_on)
-                rate *= 2 if back else 1 / 2 if gently else 1 / 4
-            yield {"rate": rate, "steps": steps}
-            errors.append(self.fits[-1].error)
-
-    def _larger_rates(self, rate: float) -> Iterator[dict[str, Any]]:
-        """Where the rate decays, more steps add little. What counts is how large it starts."""
-        nearest = self.fits[0]
-        for _ in range(6):
-            yield {"rate": 3 * rate, "steps": STEPS[0]}
-            if not self.fits[-1].loss < nearest.loss:
-                break
-            rate, nearest = 3 * rate, self.fits[-1]
-        yield from (
-            {"rate": rate * share, "steps": steps}
-            for share, steps in zip((1, 0.8, 0.6, 0.5), STEPS[1:], strict=True)
-        )
 
     def _long_runs(self) -> list[Fit]:
         return [fit for fit in self.fits if fit.steps > STEPS[0]]

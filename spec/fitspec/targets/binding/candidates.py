@@ -149,22 +149,13 @@ class Candidates:
         found = list(pieces("out", returned, names=self.site.function.returns))
         found.sort(key=lambda piece: not vocabulary.suggests(piece.name, self.kind))
         if self.kind == "gradient" and layout.x == "vector":  # it may leave the sum to its caller
-            found = [
-                Piece(f"np.sum({p.expression})", p.name, p.value.sum(keepdims=True))
-                if p.value.shape == y.shape
-                else p
-                for p in found
-            ]
+            found = [piece.summed() if piece.value.shape == y.shape else piece for piece in found]
         size = {"prediction": len(X), "loss": 1, "gradient": theta.size}[self.kind]
         sizes: tuple[int, ...] = (size, size * theta[0].size) if self.kind == "prediction" else (size,)
         choices: list[tuple[Piece, ...]] = [(piece,) for piece in found if piece.value.size in sizes]
         if self.kind == "loss" and not choices and layout.x != "each":  # so may a loss
             rows = [piece for piece in found[:1] if piece.value.size == len(X)]
-            choices = [
-                (piece._replace(expression=f"{piece.expression}.sum()"),)
-                for piece in rows
-                if isinstance(returned, np.ndarray)
-            ]
+            choices = [(piece.summed(),) for piece in rows if isinstance(returned, np.ndarray)]
         others = [p for p in found if p.value.size in {1, theta[0].size} - {theta.size}]
         if self.kind == "gradient" and any(vocabulary.says(p.name, "intercept") for p in others):
             choices = []  # the intercept's part must not go unchecked
@@ -189,8 +180,7 @@ class Candidates:
             penalty = (lambda strength: 1 / (strength or 1e-30)) if off else (lambda strength: strength)
         for choice in choices:
             picked = ", ".join(piece.expression for piece in choice)
-            lone = len(choice) == 1 and picked.startswith("np.sum(")
-            by_rows = layout.x == "each" or picked.endswith(".sum()") or lone
+            by_rows = layout.x == "each" or (len(choice) == 1 and choice[0].by_rows)
             yield Function(
                 **self._identity(family),
                 code=code.replace("out = ", "result = ") if picked == "out" else f"{code}\nresult = {picked}",

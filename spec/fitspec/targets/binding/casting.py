@@ -98,9 +98,10 @@ def _with_optional(site: Site, roles: Roles, optional: Sequence[str]) -> Roles:
 
 def _is_placeholder(site: Site, slot: Slot) -> bool:
     """A plain loss and gradient may both take a strength only to be called like their penalised twins."""
-    functions = site.host.inventory.functions.values()
-    takers = [f for f in functions if any(p.name == slot.parameter.name and p.ignored for p in f.parameters)]
-    return slot.parameter.ignored and len(takers) > 1 and not vocabulary.says(site.name, "regularised")
+    if not slot.parameter.ignored or vocabulary.says(site.name, "regularised"):
+        return False
+    every = (p for function in site.host.inventory.functions.values() for p in function.parameters)
+    return sum(p.name == slot.parameter.name and p.ignored for p in every) > 1
 
 
 def _suits(default: Any, role: str) -> bool:

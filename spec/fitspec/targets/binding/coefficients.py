@@ -211,5 +211,5 @@ def _reading(option: _Option, scaling: Scaling | None, probed: int) -> Coefficie
         weights = theta[1:] / scale[:, None]
         return np.vstack([theta[0] - shift @ weights, weights])
 
-    expressions, names, _ = zip(*parts, strict=True)
+    expressions, names, *_ = zip(*parts, strict=True)
     return Coefficients(expressions, names, read, joined or len(parts) == 2, scaling)

@@ -13,6 +13,10 @@ class Piece(NamedTuple):
     expression: str  # "out[1]", "model.weights"
     name: str  # what the target calls it, if anything
     value: Array
+    by_rows: bool = False  # it is the sum of a value for each row
+
+    def summed(self) -> "Piece":
+        return Piece(f"np.sum({self.expression})", self.name, self.value.sum(keepdims=True), by_rows=True)
 
 
 def pieces(expression: str, value: Any, name: str = "", names: tuple[str, ...] = ()) -> Iterator[Piece]:
