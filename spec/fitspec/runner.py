@@ -10,7 +10,7 @@ import numpy as np
 
 from fitspec import causes
 from fitspec.clauses import CLAUSES, Clause, select
-from fitspec.clauses.judging import convergence
+from fitspec.clauses.judging import convergence, vouching
 from fitspec.errors import Inapplicable, Stopped, Undecided, Unloadable, Unwritten, defect
 from fitspec.operations import OPERATIONS
 from fitspec.options import Options
@@ -79,6 +79,8 @@ class Session:
             # With few parameters, a wrong fit can lie on the way to the right one.
             if not reached or (bound.shape.width and not convergence.arrives(bound)):
                 return _misgiving(bound)
+        if isinstance(bound, Function) and bound.failed and (trainer := vouching.trainer_for(bound)):
+            return f"it was not called as {trainer.name} calls it, which reaches the optimum with it"
         findings = [self.find(clause, bound) for clause in _essential(bound)] if bound.mode else []
         if any(finding.status == "fail" for finding in findings):
             return None

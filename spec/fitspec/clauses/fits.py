@@ -19,6 +19,7 @@ from fitspec.clauses.judging import (
     scoring,
     stepping,
     summary,
+    variations,
 )
 from fitspec.clauses.registry import Property, Violation, assert_within, must, should
 from fitspec.errors import Inapplicable, Raised, Refused, Undecided
@@ -118,6 +119,7 @@ def steps_along_gradient(estimator: Estimator) -> None:
         any_rule.check_rate_reaches_every_parameter(estimator)
         any_rule.check_step_is_symmetric(estimator)
     stepping.check(estimator)
+    stepping.check_batches(estimator)
 
 
 @both("updates-together", follows=(STEP,))
@@ -199,6 +201,10 @@ def uses_every_row(estimator: Estimator) -> None:
     if not (before.any() and any(moved.values())):
         raise Inapplicable("it does not train on so few rows")
     for row in (row for row in moved if not moved[row]):
+        stops = np.array_equal(estimator.fit(X, y, **knobs | {"steps": 600}).estimate, before)
+        others = (estimator.fit(X, y, **knobs, seed=seed).estimate for seed in range(1, 6))
+        if stops and not all(np.array_equal(other, before) for other in others):
+            raise Inapplicable("it draws rows at random, and stops before it has drawn them all")
         raise Violation(f"y[{row}] has no effect on the fit", before, "a different fit", X=X, y=y)
 
 
@@ -225,7 +231,8 @@ def reaches_optimum(estimator: Estimator, X: Array, y: Array) -> str | None:
     $$\nabla J(\theta) + \lambda_2 \theta + \lambda_1 \mathrm{sign}(\theta) = 0$$
 
     Stopping short at the default settings is not a fault. Heading anywhere else is, and so is a
-    negative strength.
+    negative strength. An earlier fit of the same object changes nothing, and a row's weight counts as
+    repeats of that row.
     """
     fit = convergence.converge(estimator, X, y)
     # The probe's columns are all of one size, which hides a mistake in undoing a scaling.
@@ -234,6 +241,8 @@ def reaches_optimum(estimator: Estimator, X: Array, y: Array) -> str | None:
             convergence.converge(estimator, X * np.resize([1.5, 1, 0.75], X.shape[1]), y)
     if estimator.note:
         return None
+    variations.check_second_fit(fit)
+    variations.check_row_weights(fit)
     summary.name_objective(estimator)
     return summary.at_defaults(estimator)
 
@@ -260,7 +269,7 @@ def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
     """With its penalty on, the fit is the minimum of the loss plus an L1 or L2 penalty of positive strength.
 
     The strength is often zero by default, so a wrong sign goes unnoticed. If the trainer calls a penalised
-    loss of its own, that is the one to minimise.
+    loss of its own, that is the one to minimise. The strength does not depend on the rate.
     """
     if "penalty" not in estimator.knobs:
         raise Inapplicable("it takes no penalty")
@@ -272,15 +281,17 @@ def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
         raise Inapplicable("it stops too early for a penalty to show")
     for strength in convergence.strengths(len(X)):
         try:
-            on = convergence.converge(estimator, X, y, strength).model
+            fit = convergence.converge(estimator, X, y, strength)
         except Refused:
             if strength > 1:
                 raise Inapplicable("it refuses a strength that is large enough to show") from None
             raise
+        on = fit.model
         assert on
         off = estimator.fit(on.X, on.y, **dict(on.knobs) | {"penalty": 0.0}).theta
         ratio = min(np.linalg.norm(on.theta[part:]) / np.linalg.norm(off[part:]) for part in (0, 1))
         if ratio < 0.98:
+            variations.check_strength_ignores_rate(fit)
             reported.check_own_objective(estimator, X, y)
             return None if "rate" in estimator.knobs else _check_unequal_columns(estimator, on, strength)
     if ratio >= 1 and (estimator.penalty_is_plain or ratio > 1.01):

@@ -56,11 +56,11 @@ def sgd_finds_the_low_digits(sgd: Function) -> str:
 
 
 def _ten_classes(estimator: Estimator, train: int, test: int, accuracy: float) -> str:
-    traits.require_multiclass(estimator)
+    reading = traits.multiclass(estimator)
     if not estimator.queries:
         raise Inapplicable("it makes no predictions of its own")
     (images, digits), (test_images, test_digits) = mnist.load("train"), mnist.load("test")
-    model = estimator.fit(images[:train] / 255, digits[:train].astype(int))
+    model = reading.fit(images[:train] / 255, digits[:train].astype(int))
     kind = "label" if "label" in estimator.queries else next(iter(estimator.queries))
     answer = model.ask(kind, test_images[:test] / 255)
     predicted = answer if kind == "label" else answer.argmax(axis=1)

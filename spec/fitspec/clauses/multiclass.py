@@ -1,6 +1,8 @@
 """Logistic regression on three classes or more: multinomial, or one class against the rest."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
 
 import numpy as np
 
@@ -15,9 +17,26 @@ from fitspec.targets.estimator import Estimator
 
 THREE = fits(SOFTMAX, classes=3)
 CLASSIFIER = "LogisticRegression"
+Check = Callable[[Estimator, Array, Array], str | None]
+
+
+def on_three_classes(check: Check) -> Check:
+    """The check, given the estimator as it is read on three classes. It does not apply to a binary one."""
+
+    @wraps(check)
+    def checked(estimator: Estimator, X: Array, y: Array) -> str | None:
+        reading = traits.multiclass(estimator)
+        reading.forget()
+        try:
+            return check(reading, X, y)
+        finally:
+            estimator.last = reading.last
+
+    return checked
 
 
 @must("softmax.fit.reaches-optimum", CLASSIFIER, THREE, follows=(binary.OPTIMUM, binary.STEP))
+@on_three_classes
 def reaches_optimum(estimator: Estimator, X: Array, y: Array) -> str | None:
     r"""On three classes, the fit minimises the softmax loss, or each class's own loss against the rest.
 
@@ -25,7 +44,6 @@ def reaches_optimum(estimator: Estimator, X: Array, y: Array) -> str | None:
 
     Both are sound, but they are different models with different probabilities.
     """
-    traits.require_multiclass(estimator)
     try:
         return "one class against the rest" if convergence.converge(estimator, X, y).one_vs_rest else None
     except (Violation, Undecided):
@@ -48,17 +66,18 @@ def reaches_optimum(estimator: Estimator, X: Array, y: Array) -> str | None:
 
 
 @must("softmax.fit.penalty-shrinks-weights", CLASSIFIER, THREE, follows=(binary.OPTIMUM, "shrinks-weights"))
+@on_three_classes
 def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
     """On three classes too, the penalised fit is the minimum of the loss plus a penalty of positive strength.
 
     Many implementations have separate code for two classes and for more.
     """
-    traits.require_multiclass(estimator)
     answers.exposed_scores(traits.sketch(estimator, 3), estimator.probe(3)[0])
     binary.penalty_shrinks_weights(estimator, X, y)
 
 
 @must("softmax.fit.scores-follow-coefficients", CLASSIFIER, THREE, follows=(binary.ALONE, "coefficients"))
+@on_three_classes
 def scores_follow_coefficients(estimator: Estimator, X: Array, y: Array) -> None:
     r"""Each class's decision value is what its exposed coefficients give.
 
@@ -66,7 +85,6 @@ def scores_follow_coefficients(estimator: Estimator, X: Array, y: Array) -> None
 
     Code that is right for two classes may return only one column for three.
     """
-    traits.require_multiclass(estimator)
     answers.check_scores(estimator, X, y)
 
 
@@ -82,7 +100,11 @@ def probabilities_follow_scores(estimator: Estimator, X: Array, y: Array) -> Non
     Normalised sigmoids rank the classes as the softmax does, so the labels hide the mistake.
     """
     answers.check_every_class_has_a_probability(estimator)
-    traits.require_multiclass(estimator)
+    _check_probabilities(estimator, X, y)
+
+
+@on_three_classes
+def _check_probabilities(estimator: Estimator, X: Array, y: Array) -> None:
     answers.kinds(estimator, "probability")
     model, rows = convergence.trained(estimator, X, y), answers.new_rows(X)
     scores = answers.exposed_scores(model, rows)
@@ -99,12 +121,12 @@ def probabilities_follow_scores(estimator: Estimator, X: Array, y: Array) -> Non
     THREE,
     follows=(binary.ALONE, "follow-scores", "coefficients"),
 )
+@on_three_classes
 def labels_follow_scores(estimator: Estimator, X: Array, y: Array) -> None:
     """Among three classes, the label is the most probable one.
 
     The maximum is taken along each row, across the classes.
     """
-    traits.require_multiclass(estimator)
     answers.check_labels(estimator, X, y)
 
 
@@ -115,11 +137,11 @@ def labels_follow_scores(estimator: Estimator, X: Array, y: Array) -> None:
     follows=(binary.OPTIMUM, "shrinks-weights"),
     full=True,
 )
+@on_three_classes
 def matches_scikit_learn(estimator: Estimator, X: Array, y: Array) -> None:
     """The converged multinomial fit is scikit-learn's for the same objective.
 
     Scores are compared after subtracting each row's mean, which changes no probability.
     """
-    traits.require_multiclass(estimator)
     answers.exposed_scores(traits.sketch(estimator, 3), estimator.probe(3)[0])
     binary.matches_scikit_learn(estimator, X, y)

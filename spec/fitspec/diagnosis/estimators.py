@@ -62,7 +62,7 @@ def examine(
         "y": shown["y"],
         "l2": details.get("penalty", 0.05) if about_penalty(clause) else 0.0,
     }
-    if {"rate", "steps"} <= set(estimator.knobs):
+    if {"rate", "steps"} <= set(estimator.knobs) and not traits.is_direct(estimator):
         single_step = clause.id.endswith("along-gradient") and shown["steps"] == estimator.fewest_steps
         return _training(estimator, case, single_step)
     return _solution(estimator, clause, case, rng) if estimator.family is LINEAR else None

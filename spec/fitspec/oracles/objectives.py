@@ -32,11 +32,19 @@ class Objective:
 
 
 def identify(
-    family: Family, theta: Array, X: Array, y: Array, penalties: bool, noise: float, jitter: float = 0.0
+    family: Family,
+    theta: Array,
+    X: Array,
+    y: Array,
+    penalties: bool,
+    noise: float,
+    jitter: float = 0.0,
+    leeway: float = 5,
 ) -> Objective:
     """The simplest objective that θ minimises to within `noise`, or nearly as well as it minimises any.
 
     `jitter` is how far one step along an L1 penalty's slope could move a weight.
+    A simpler objective may miss by `leeway` times as much as the best.
     """
     if not np.all(np.abs(theta) < 1e30):
         return Objective()
@@ -50,7 +58,7 @@ def identify(
         kinds = [(True, False), (False, True)] + [(True, True)] * (len(theta) > 4)
         forms += [(intercept, l2, l1) for (l2, l1), intercept in product(kinds, intercepts)]
     fits = [_fit(family, theta, X, y, *form, width) for form in forms for width in {0.0, jitter * form[2]}]
-    enough = max(noise, 5 * min(fit.error for fit in fits))
+    enough = max(noise, leeway * min(fit.error for fit in fits))
     return next(fit for fit in fits if fit.error <= enough)
 
 

@@ -80,6 +80,7 @@ class Estimator(Bound):
     inverse_penalty: bool = False
     penalty_is_off: bool = False  # by default, whatever its strength
     penalty_is_plain: bool = False  # its name means nothing else, and no other setting could switch it off
+    penalty_is_decay: bool = False  # by its name, it may be the share of each weight that a step takes off
     rate_is_plain: bool = False  # its name means nothing else
     optional_intercept: bool = False
     exposes: frozenset[str] = frozenset()  # the names of a fitted model's attributes

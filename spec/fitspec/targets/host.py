@@ -16,7 +16,8 @@ class Parameter:
     default: Any = None  # None, a bool, a number or a string; any other default is `...`
     positional_only: bool = False
     keyword_only: bool = False
-    within: "Parameter | None" = None  # the dictionary of options that holds it
+    within: "Parameter | None" = None  # the dictionary of options, or the optimiser, that holds it
+    maker: str = ""  # the class that its value is built from
     callee: str = ""  # the other function in whose body it is a constant
     ignored: bool = False  # the function never reads what is passed
     given_as: tuple[str, ...] = ()  # the names of what the file's own calls pass

@@ -13,6 +13,8 @@ from fitspec.targets.child import LEAST_TIME_TO_START, Child
 from fitspec.targets.host import Inventory
 
 _ENVIRONMENT = {"MPLBACKEND": "module://fitspec.targets.headless", "PYTHONHASHSEED": "0"}
+# On tiny arrays of ever new shapes, optimising compilers and spinning threads cost more than they save.
+_UNLESS_SET = {"JAX_DISABLE_MOST_OPTIMIZATIONS": "1", "OMP_WAIT_POLICY": "PASSIVE"}
 
 
 class ProcessHost:
@@ -45,7 +47,7 @@ class ProcessHost:
     def _start(self) -> None:
         self._scratch = tempfile.mkdtemp(prefix="fitspec-")
         command = [sys.executable, "-P", "-m", "fitspec.targets.worker", self._spec, self._scratch]
-        self._child = Child(command, self._cwd, os.environ | _ENVIRONMENT, self._scratch)
+        self._child = Child(command, self._cwd, _UNLESS_SET | os.environ | _ENVIRONMENT, self._scratch)
 
     def _load(self) -> Inventory:
         if self._child.closed:

@@ -130,7 +130,7 @@ class Script:
             self._notes.append(
                 f"{name.removeprefix(str(self.path)).strip() or lines}: plotting inside a function"
             )
-        for node in (inner for outer in tree.body for inner in (*_guarded_imports(outer), outer)):
+        for node in (inner for outer in tree.body for inner in (*_guarded(outer), outer)):
             if isinstance(node, ast.Import):
                 yield from (ast.copy_location(ast.Import([alias]), node) for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
@@ -323,11 +323,10 @@ def _is_main_guard(node: ast.stmt) -> bool:
     )
 
 
-def _guarded_imports(node: ast.stmt) -> list[ast.Import]:
-    """The definitions may need a library that only the driver code imports."""
-    return [inner for inner in getattr(node, "body", []) if isinstance(inner, ast.Import)] * _is_main_guard(
-        node
-    )
+def _guarded(node: ast.stmt) -> list[ast.stmt]:
+    """The definitions among the driver code, and its imports, which any definition may need."""
+    body = node.body if isinstance(node, ast.If) and _is_main_guard(node) else []
+    return [inner for inner in body if isinstance(inner, ast.Import | ast.FunctionDef | ast.ClassDef)]
 
 
 def _summary(node: ast.stmt) -> str:

@@ -133,6 +133,19 @@ def _meanings(node: ast.AST) -> Iterator[tuple[str, str]]:
             node, counter
         ):
             yield _name(count.left if isinstance(count, ast.BinOp) else count), "steps"
+        case ast.For(
+            ast.Name(counter), ast.Call(ast.Name("range"), [*_, ast.BinOp(count, ast.Add())])
+        ) | ast.ListComp(
+            _,
+            [
+                ast.comprehension(
+                    ast.Name(counter), ast.Call(ast.Name("range"), [*_, ast.BinOp(count, ast.Add())])
+                )
+            ],
+        ) if counter in map(_name, _exponents(node)):
+            yield _name(count), "degree"
+        case ast.Call(ast.Attribute(_, "vander"), [_, ast.BinOp(count, ast.Add())]):
+            yield _name(count), "degree"
         case ast.Attribute(holder, "iloc" | "loc" | "iterrows" | "itertuples"):
             yield _name(holder), "df"
         case ast.Assign([old], ast.BinOp(ast.BinOp(share, ast.Mult(), kept), ast.Add() | ast.Sub())) if (
@@ -149,7 +162,12 @@ def _meanings(node: ast.AST) -> Iterator[tuple[str, str]]:
         case ast.BinOp(
             ast.BinOp(_, ast.MatMult()) | ast.Call(ast.Attribute(_, "dot" | "matmul")), ast.Add(), added
         ):
-            if not any(isinstance(n, ast.Sub) for n in ast.walk(node.left)):  # that would be a gradient
+            parts = list(ast.walk(node.left))
+            names = [
+                part.id for part in parts if isinstance(part, ast.Name) and part.id not in ("np", "self")
+            ]
+            # A difference in it makes it a gradient, and the same array twice makes it XᵀX.
+            if len({*names}) == len(names) and not any(isinstance(part, ast.Sub) for part in parts):
                 yield _name(added), "intercept"
         case ast.Subscript(ast.Call(ast.Attribute(_, "eye" | "identity"), [count])):  # one-hot rows
             yield _name(count), "n_classes"
@@ -228,8 +246,14 @@ def counters(loop: ast.For | ast.While) -> set[str]:
 def _indexes(loop: ast.For | ast.While, counter: str) -> bool:
     """Whether the loop reads arrays at its counter, and so goes through rows or columns."""
     reads = (n.slice for n in ast.walk(loop) if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Load))
-    powers = (n.right for n in ast.walk(loop) if isinstance(n, ast.BinOp) and isinstance(n.op, ast.Pow))
-    return any(_name(n) == counter for part in (*reads, *powers) for n in ast.walk(part))
+    return any(_name(n) == counter for part in (*reads, *_exponents(loop)) for n in ast.walk(part))
+
+
+def _exponents(node: ast.AST) -> Iterator[ast.expr]:
+    for inner in ast.walk(node):
+        match inner:
+            case ast.BinOp(_, ast.Pow(), power) | ast.Call(ast.Attribute(_, "power"), [_, power]):
+                yield power
 
 
 def _leading_factor(node: ast.expr) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from fitspec.clauses.judging import convergence
 from fitspec.clauses.judging.stepping import data, take
-from fitspec.clauses.judging.traits import ignores, is_stochastic, sketch
+from fitspec.clauses.judging.traits import ignores, is_direct, is_stochastic, sketch
 from fitspec.clauses.registry import Violation, assert_within
 from fitspec.errors import Raised
 from fitspec.oracles import objectives
@@ -22,6 +22,8 @@ def check_settings_count(estimator: Estimator) -> None:
         usual = sketch(estimator)
         X, y, theta = usual.X, usual.y, usual.theta
         names = ["rate"] * estimator.rate_is_plain + ["start"] * ({"start", "rate"} <= set(estimator.knobs))
+        if is_direct(estimator) and convergence.converged(estimator, X, y) is None:
+            return  # what is wrong with it is where it ends
         for name in (name for name in names if ignores(estimator, name)):
             if objectives.identify(estimator.family, theta, X, y, X.shape[1] > 4, 0.0).error > 0.1:
                 raise Violation(f"the {name} that it is given has no effect", theta, "a different fit")

@@ -78,7 +78,9 @@ def check_own_objective(estimator: Estimator, X: Array, y: Array) -> None:
     """Where a penalised fit ends, the loss that it calls, or else the one beside it, has no slope."""
     where, family = estimator.coefficients, estimator.family
     losses = estimator.siblings(f"{family.name}_loss")
-    called = list(filter(estimator.calls, losses)) or [loss for loss in losses if loss.penalty]
+    # A closed form scales its strength as the textbooks do, whatever loss stands beside it.
+    beside = [loss for loss in losses if loss.penalty and {"rate", "steps"} & {*estimator.knobs}]
+    called = list(filter(estimator.calls, losses)) or beside
     if len(called) != 1 or not (where and called[0].penalty) or where.rescaled or estimator.inverse_penalty:
         return
     (loss,), first = called, int(not where.has_intercept)

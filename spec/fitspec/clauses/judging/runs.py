@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fitspec.clauses.judging import stepping
-from fitspec.clauses.judging.traits import is_single, training_rows
+from fitspec.clauses.judging.traits import is_single, is_stochastic, training_rows
 from fitspec.errors import Raised, TooFewRows
 from fitspec.oracles import objectives
 from fitspec.oracles.families import LOGISTIC, SOFTMAX, Array, with_ones
@@ -64,13 +64,16 @@ def attempt(estimator: Estimator, X: Array, y: Array, penalties: bool, **knobs: 
     jitter = min(
         2 * (multiple or 1) * knobs.get("rate", 0) * knobs.get("penalty", 0), 0.2 * np.abs(theta).max()
     )
+    # Beside the noise of random rows, five times as much would hide a penalty that is known to be on.
+    leeway = 2 if knobs.get("penalty") and "penalty" in estimator.knobs and is_stochastic(estimator) else 5
     tables = [theta - theta.mean(axis=1, keepdims=True), theta] if theta.ndim > 1 else [theta]
     fits = [
-        replace(fit, objective=objectives.identify(family, W, X, y, penalties, noise, jitter)) for W in tables
+        replace(fit, objective=objectives.identify(family, W, X, y, penalties, noise, jitter, leeway))
+        for W in tables
     ]
     if theta.ndim > 1:
         apart = [
-            objectives.identify(LOGISTIC, w, X, y == k, penalties, noise, jitter)
+            objectives.identify(LOGISTIC, w, X, y == k, penalties, noise, jitter, leeway)
             for k, w in enumerate(theta.T)
         ]
         fits.append(replace(fit, objective=max(apart, key=lambda each: each.error), one_vs_rest=True))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fitspec.clauses.judging import runs, traits
+from fitspec.clauses.judging import traits
 from fitspec.clauses.registry import assert_within
 from fitspec.errors import Inapplicable, Raised
 from fitspec.oracles import bounds, descent
@@ -24,13 +24,14 @@ def precision(solver: Solver) -> float:
 
 @traits.remembered
 def _measure(estimator: Estimator) -> float | None:
-    """No fixed rate and count of descent is exact on columns of three very different sizes."""
+    """No fixed count of steps is exact on columns of three very different sizes, and on much alike ones."""
     X, y = estimator.probe()
+    sets = [X, 8 * X, X / 8, X + 8 * X[:, :1]]
     for eps in (bounds.DOUBLE, bounds.SINGLE):
         if eps == bounds.SINGLE and not traits.is_single(estimator):
             return None
         try:
-            if all(_is_exact(estimator, X * scale, y, eps) for scale in (1, 8, 1 / 8)):
+            if all(_is_exact(estimator, each, y, eps) for each in sets):
                 return eps
         except Raised:
             return None
@@ -38,9 +39,7 @@ def _measure(estimator: Estimator) -> float | None:
 
 
 def _is_exact(estimator: Estimator, X: Array, y: Array, eps: float) -> bool:
-    if (estimator.knobs.get("steps") or 0) > runs.STEPS[-1]:
-        return False
-    theta, design = estimator.fit(X, y, penalty=0.0).estimate, with_ones(X)
+    theta, design = estimator.fit(X, y, penalty=0.0, steps=estimator.fewest_steps).estimate, with_ones(X)
     columns = design if traits.has_intercept(estimator) else X
     error = np.abs(design @ theta - columns @ descent.optimum(LINEAR, columns, y)).max()
     return bool(error <= bounds.operations(X) * eps * bounds.condition(design) ** 2 * np.abs(y).max())

@@ -1,6 +1,7 @@
 """What a few short fits show about a trainer. Each is worked out once."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from typing import ParamSpec, TypeVar, cast
 
@@ -59,11 +60,16 @@ def is_stochastic(estimator: Estimator) -> bool:
 
 @remembered
 def ignores(estimator: Estimator, knob: str) -> bool:
-    """Whether it learns the very same from another "rate", or from another "start"."""
+    """Whether it learns the very same from another "rate", count of "steps" or "start"."""
     usual = sketch(estimator)
-    changed = {knob: 30 * usual.knobs["rate"] if knob == "rate" else 0.5}
+    changed = {knob: 0.5 if knob == "start" else 30 * usual.knobs[knob]}
     other = estimator.fit(usual.X, usual.y, **dict(usual.knobs) | changed)
     return bool(usual.theta.any()) and np.array_equal(usual.theta, other.theta)
+
+
+def is_direct(estimator: Estimator) -> bool:
+    """Whether any rate and count that it takes are for another solver."""
+    return all(ignores(estimator, knob) for knob in ("rate", "steps") if knob in estimator.knobs)
 
 
 def training_rows(estimator: Estimator, X: Array, y: Array) -> Array:
@@ -80,12 +86,18 @@ def training_rows(estimator: Estimator, X: Array, y: Array) -> Array:
     return estimator.memo["rows", X.shape]
 
 
-def require_multiclass(estimator: Estimator) -> None:
-    try:
-        columns = sketch(estimator, 3).estimate.shape[1:]
-    except Raised:
-        if estimator.multiclass and estimator.is_class:
-            raise
-        columns = ()
-    if columns != (3,):
-        raise Inapplicable("it is a binary classifier")
+@remembered
+def multiclass(estimator: Estimator) -> Estimator:
+    """The estimator as it is read on three classes. It may then keep a model for each instead."""
+    blind = replace(estimator, coefficients=None, memo={}, current=None)
+    problems = []
+    for each in [estimator, *[blind] * bool(estimator.coefficients and {*estimator.queries} - {"label"})]:
+        try:
+            if sketch(each, 3).estimate.shape[1:] == (3,):
+                return each
+        except Raised as error:
+            problems.append((error, each.last))
+    if problems and estimator.multiclass and estimator.is_class:
+        problem, estimator.last = problems[0]
+        raise problem
+    raise Inapplicable("it is a binary classifier")

@@ -17,7 +17,7 @@ from fitspec.clauses.judging.traits import is_single, is_stochastic
 from fitspec.clauses.registry import Violation
 from fitspec.errors import OtherObjective, Raised, Stopped, Undecided
 from fitspec.oracles import descent, objectives
-from fitspec.oracles.families import LOGISTIC, SOFTMAX, Array, with_ones
+from fitspec.oracles.families import LINEAR, LOGISTIC, SOFTMAX, Array, with_ones
 from fitspec.strategies.problems import probe
 from fitspec.targets.estimator import Estimator, Model
 
@@ -96,7 +96,9 @@ class Trial:
         """Three long runs, or two that ended far off, have come no nearer than this."""
         errors = [fit.error for fit in self._long_runs()[-3:]]
         enough = len(errors) == 3 or (len(errors) == 2 and min(errors) > FAR and not self.penalty_on)
-        return enough and min(errors) > beyond and errors[-1] > 0.97 * errors[-2]
+        # Beyond θ = 0 its rate is being lowered, so a slow gain will not last.
+        gain = 0.8 if enough and min(errors) > 1 and self.has_rate and not self.multiple else 0.97
+        return enough and min(errors) > beyond and errors[-1] > gain * errors[-2]
 
     def _judge(self) -> Fit:
         best, settled = min(self.fits, key=lambda fit: fit.error), self._settled()
@@ -147,6 +149,8 @@ class Trial:
             return repeatable and (best.error > FAR or not is_stochastic(self.estimator))
         if best.error > 1 and best.loss > 10:  # a random start alone is not this far off
             return True
+        if self.estimator.family is LINEAR and not self.has_rate and self._stalled(FAR):
+            return best.loss < 1  # at too large a rate of its own, it would have diverged
         if not (self.has_rate and self.has_steps and self._stalled(NOISY)):
             return False
         errors = [fit.error for fit in self._long_runs()[-3:]]

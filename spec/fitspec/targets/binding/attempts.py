@@ -26,7 +26,7 @@ _STATE = ("X", "y", "theta", "intercept", "penalty", "inverse_penalty", "m", "n"
 
 def bind(site: Site, kind: str | None) -> list[Bound]:
     """Raises `Unbound` with the first obstacle if it is no operation at all."""
-    operation = named.operation_of(site)
+    operation = None if site.mode and kind != "trainer" else named.operation_of(site)
     if operation and (site.name == operation or kind not in ("trainer", "probability", *FORMULAS)):
         bound = named.bind(site, operation)
         if operation in metrics.METRICS:
@@ -87,6 +87,12 @@ def _attempts(site: Site, kind: str | None, found: list[Bound]) -> Iterator[Call
     single = sum(parameter.required for parameter in function.parameters) == 1
     if kind == "trainer":
         yield partial(_single_step if _steps_from_predictions(site) else _trainer, site)
+    elif site.mode:  # a flag asks for its derivative
+        if kind == "sigmoid":
+            yield partial(helpers.activation, site, "sigmoid_derivative", claimed=True)
+        else:
+            yield partial(_formula, site, "gradient", claimed=True)
+        return
     elif kind == "cross_validation":
         yield partial(loops.bind, site)
     elif kind in ("kfold", "polynomial_features"):
@@ -218,6 +224,8 @@ def _trainer(site: Site) -> Bound:
         estimator.unsure = (
             f"it is not clear that it trains; --bind {estimator.label}={site.name} would say so"
         )
+    if estimator.family is not search.families[0] is LINEAR and not site.chosen:
+        estimator.unsure = estimator.unsure or "nothing in it speaks of a classifier"
     if owner and name != "fit" and "fit" in owner.methods:  # `predict` may need what only `fit` keeps
         estimator.unanswered = None
     if owner and estimator.family is LOGISTIC and "probability" not in estimator.queries:

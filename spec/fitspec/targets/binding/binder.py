@@ -26,7 +26,7 @@ class Binder:
         self._check_options()
         unbound = []
         for site in map(modes.with_usual_loss, self._sites()):
-            usual, *others = modes.of(site) if kinds.kind_of(site) == "trainer" else [site]
+            usual, *others = modes.of(site, kinds.kind_of(site))
             if reason := self._bind(usual):
                 unbound.append((usual, reason))
             unbound += [(mode, reason) for mode in others if (reason := self._bind(mode))]

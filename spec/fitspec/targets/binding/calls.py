@@ -62,13 +62,17 @@ def _keywords(texts: Texts) -> str:
 def _arguments(texts: Texts) -> str:
     found, in_order = [], True
     for parameter, group in groupby(texts, lambda each: each.within or each):
-        text = texts[parameter] if parameter in texts else _options({each: texts[each] for each in group})
+        text = (
+            texts[parameter]
+            if parameter in texts
+            else _whole(parameter, {each: texts[each] for each in group})
+        )
         in_order &= parameter.positional_only or (parameter.required and not parameter.keyword_only)
         if text:
             found.append(text if in_order else f"{parameter.name}={text}")
     return ", ".join(found)
 
 
-def _options(entries: Texts) -> str:
+def _whole(parameter: Parameter, parts: Texts) -> str:
     """A `Bunch` answers to keys and to attributes alike."""
-    return f"Bunch({_keywords(entries)})"
+    return f"{parameter.maker or 'Bunch'}({_keywords(parts)})"

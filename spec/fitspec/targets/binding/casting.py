@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, permutations, product
-from typing import Any
 
 from fitspec.targets.binding import vocabulary
 from fitspec.targets.binding.sites import DATA, Roles, Site, Slot
@@ -72,12 +71,12 @@ def _is_a_rate(site: Site, slot: Slot, role: str) -> bool:
 
 def suits(site: Site, slot: Slot, role: str) -> bool:
     """Whether an optional parameter's name and default both allow the role."""
-    return bool(site.offers(slot, [role])) and _suits(site.default(slot), role)
+    return bool(site.offers(slot, [role])) and _default_suits(site, slot, role)
 
 
 def _with_optional(site: Site, roles: Roles, optional: Sequence[str]) -> Roles:
     offers = {
-        slot: [r for r in site.offers(slot, optional) if _suits(site.default(slot), r)]
+        slot: [r for r in site.offers(slot, optional) if _default_suits(site, slot, r)]
         for slot in site.slots
         if not (site.needs(slot) or _is_placeholder(site, slot))
     }
@@ -104,14 +103,19 @@ def _is_placeholder(site: Site, slot: Slot) -> bool:
     return sum(p.name == slot.parameter.name and p.ignored for p in every) > 1
 
 
-def _suits(default: Any, role: str) -> bool:
+def _default_suits(site: Site, slot: Slot, role: str) -> bool:
+    default = site.default(slot)
+    if slot.place == "attribute" and default == 0 and role in ("steps", "inverse_penalty"):
+        return False  # the fit has yet to fill it in
     number = isinstance(default, int | float) and not isinstance(default, bool)
     if role in ("X", "y", "table", "theta") and default is ...:
         return True
     if role == "intercept":
         return number and abs(default) != 1  # a 1 or a −1 more likely fills a column
-    if role in ("X", "y", "table", "theta", "prediction", "seed", "m", "n", "classes"):
+    if role in ("X", "y", "table", "theta", "prediction", "seed", "m", "n", "classes", "row_weights"):
         return default is None or (number and role in ("n", "classes"))
     if role == "steps":
-        return default is None or (number and default >= 1)
-    return number or (default is None and role in ("batch", "rate", "degree"))
+        return default is None or (number and not 0 < default < 1)
+    if role == "batch":  # a word may stand for all the rows
+        return number or default is None or isinstance(default, str)
+    return number or (default is None and role in ("rate", "degree"))

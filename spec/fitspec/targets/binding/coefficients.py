@@ -97,7 +97,7 @@ def loose_end(survey: Survey, reading: Coefficients) -> str | None:
 
 def goes_against_names(reading: Coefficients | None) -> bool:
     """Whether it takes for the intercept what is named as a slope, such as `m` in `return m - step, …`."""
-    first = reading.names[0].partition(" ")[0] if reading and len(reading.names) == 2 else ""
+    first = reading.names[0].partition(" ")[0] if reading and len({*reading.names}) == 2 else ""
     return vocabulary.roles(first, ["theta", "intercept"]) == ["theta"]
 
 
@@ -155,10 +155,9 @@ def _options(survey: Survey) -> Iterator[_Option]:
         biases = [p for p in learnt if p.value.size == columns and plays(p, "intercept")]
         biases = [p for p in biases if p.name not in survey.constants]
         joined = [piece for piece in learnt if piece.value.size == (n + 1) * columns]
-        if ones in ("first", "last"):  # a class with an intercept of its own is not meant to be given ones
-            yield from (
-                _Option((p,), ones, named(p, "theta")) for p in joined if not (survey.site.owner and biases)
-            )
+        if ones in ("first", "last"):  # code with an intercept of its own is not meant to be given ones
+            if not any(survey.site.owner or bias.expression in returned for bias in biases):
+                yield from (_Option((p,), ones, named(p, "theta")) for p in joined)
             continue
         whole = [
             p for p in joined if not (p.expression == "fitted" and len(survey.site.function.returns) == 2)

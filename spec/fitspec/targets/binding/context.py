@@ -42,7 +42,9 @@ def families(site: Site, kind: str) -> list[Family]:
         site.owner and any(vocabulary.is_a(m, "probability") for m in site.owner.methods)
     ):
         return [*classifier, LINEAR]
-    return classifier if _among_classifiers(site, kind) else [LINEAR, *classifier]
+    if not _among_classifiers(site, kind):
+        return [LINEAR, *classifier]
+    return [*classifier, LINEAR] if kind == "prediction" else classifier  # it may be meant to give the score
 
 
 def _among_classifiers(site: Site, kind: str) -> bool:
@@ -54,4 +56,4 @@ def _among_classifiers(site: Site, kind: str) -> bool:
         vocabulary.family(peer.name) == "linear" or (k == "loss" and not squashes(peer)) for k, peer in kinds
     )
     replaced = any(k == kind and squashes(peer) for k, peer in kinds)
-    return kind in ("gradient", "trainer") and logistic and not linear and not replaced
+    return kind != "loss" and logistic and not linear and not replaced

@@ -31,6 +31,8 @@ def kind_of(site: Site) -> str | None:
         kind = "gradient"
     if kind == "trainer" and _only_gives_a_gradient(site):
         return "gradient"
+    if kind == "prediction" and "input" in function.reads:  # it asks for its rows
+        return None
     if kind in ("unrelated", "other") or _squares_a_sigmoid(site):
         return None
     if kind == "perhaps" and _is_squared_error(site):
@@ -82,7 +84,12 @@ def _trains(site: Site, kind: str | None) -> bool:
     if kind == "gradient":  # it returns the θ that it was given, or needs none
         alone = function.loops and ("rate" in own if site.owner else _yields_parameters(site))
         given = {*function.returns} & {p.name for p in function.parameters}
-        return alone or any("rate" in own or site.is_stepped(name) for name in given)
+        named = [bool(vocabulary.roles(name, ["theta", "intercept"])) for name in function.returns]
+        return (
+            alone
+            or ("rate" in own and {*named} == {True})
+            or any("rate" in own or site.is_stepped(name) for name in given)
+        )
     if kind == "loss" and len(function.returns) == 1:
         return "rate" in own and _yields_parameters(site)
     if kind in ("perhaps", None) and _yields_parameters(site):

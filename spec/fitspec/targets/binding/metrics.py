@@ -62,6 +62,8 @@ def refuse_relatives(function: Function) -> None:
                 raise Unrelated("it scores every class, not the positive one alone")
         elif key == "accuracy" and not function.strict and not np.all((got >= 0) & (got <= 100)):
             raise Unrelated("it is not a share of rows")
+        elif key == "accuracy" and not function.strict and got.size == 1 and got == int(100 * _ACCURACY):
+            raise Unrelated("it rounds to a whole percentage")
         elif key == "r2-score" and not function.strict:
             if np.isclose(got.ravel()[:1], measures.relatives_of_r2(*_PROBE), rtol=1e-3).any():
                 raise Unrelated("it equals R² only for a least-squares fit's own predictions")
@@ -82,6 +84,8 @@ def _candidates(site: Site, roles: Roles, operation: str) -> list[Function]:
     problems = []
     flat: set[str] = set()  # the containers in which it takes flat vectors
     forms = ["{}", "{}[:, None]", "{}[None, :]", *["2 * {} - 1"] * (operation not in _MEASURES)]
+    if operation == "accuracy" and "argmax" in site.function.uses:
+        forms.append("np.eye(np.max([y_true, y_pred]) + 2)[{}]")
     for container, axis in product(site.containers, forms):
         if axis == "{}[None, :]" and container in flat:  # in one row, a wrong divisor can pass for none
             continue

@@ -1,4 +1,4 @@
-"""The other ways in which a trainer can be told to fit: the solvers and penalties that its code names."""
+"""What else a definition can be told to do: use another solver or penalty, or give its derivative."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,8 +11,21 @@ from fitspec.targets.binding.sites import Site, Slot
 MOST_MODES = 6
 
 
-def of(site: Site) -> list[Site]:
-    """The site as it is, then once for each other mode. A mode that must be chosen has no default."""
+def of(site: Site, kind: str | None) -> list[Site]:
+    """The site as it is, then once for each other mode."""
+    if kind == "trainer":
+        return _of_trainer(site)
+    flags = [
+        slot
+        for slot in site.slots
+        if kind in ("loss", "sigmoid") and slot.place == "argument" and site.default(slot) is False
+        if vocabulary.is_a(slot.parameter.name, "derivative_option")
+    ]
+    return [site, *(_with(site, flag, True) for flag in flags[:1])]
+
+
+def _of_trainer(site: Site) -> list[Site]:
+    """A mode that must be chosen has no default."""
     options = [
         (slot, value)
         for slot in site.slots
@@ -22,7 +35,7 @@ def of(site: Site) -> list[Site]:
     ]
     for slot, value in options:
         if site.needs(slot):
-            first, *rest = of(_with(site, slot, value))
+            first, *rest = _of_trainer(_with(site, slot, value))
             others = [_with(site, slot, v) for s, v in options if s == slot and v != value]
             return [replace(first, mode=""), *others, *rest][: MOST_MODES + 1]
     return [site, *islice((_with(site, slot, value) for slot, value in options), MOST_MODES)]

@@ -10,7 +10,7 @@ from fitspec.errors import Broken, Raised, Unwritten
 from fitspec.oracles.families import LINEAR, Array, Family
 from fitspec.targets.binding import calls, casting, context, vocabulary
 from fitspec.targets.binding.layouts import Layout
-from fitspec.targets.binding.pieces import as_table, pieces
+from fitspec.targets.binding.pieces import Piece, as_table, pieces
 from fitspec.targets.binding.sites import Roles, Site
 from fitspec.targets.estimator import Query
 from fitspec.targets.host import Function
@@ -76,20 +76,21 @@ class Interview:
                 problem = problem or error
                 continue
             sizes = [len(asked)] if self.family is LINEAR else [len(asked), 2 * len(asked)]
-            for piece in (p for p in pieces("out", out, names=method.returns) if p.value.size in sizes):
+            found = [p for p in pieces("out", out, names=method.returns) if p.value.size in sizes]
+            for piece in map(_without_confidence, found) if word == "predict" else found:
                 kind = self._kind(word, piece.value, method)
                 paired = piece.value.size > len(asked) and (kind == "label" or len(method.returns) > 1)
                 if paired and not np.allclose(as_table(piece.value, len(asked)).sum(axis=1), 1):
                     continue  # it gives two answers, not a column for each class
                 query = self.queries.setdefault(
-                    kind, Query(f"{code}\nresult = {piece.expression}", _reader(kind, layout))
+                    kind, Query(f"{code}\nresult = {piece.expression}", reader(kind, layout))
                 )
                 self.answers.setdefault(kind, query.read(piece.value, len(asked)))
                 self.asked_in = layout
                 return
         if method.name == "predict" and isinstance(problem, Broken) and problem.kind != "UnboundLocalError":
             kind = "value" if self.family is LINEAR else "label"
-            self.queries[kind] = Query(f"{tried[0]}\nresult = out", _reader(kind, own))
+            self.queries[kind] = Query(f"{tried[0]}\nresult = out", reader(kind, own))
         elif method.name in ("predict", "predict_proba"):
             self.unanswered = (
                 f"{method.name} could not be used: {problem or 'it gives no value for each row'}"
@@ -107,6 +108,14 @@ class Interview:
         return "logit" if (inner or method.name == "forward") and values.min() < 0 else "probability"
 
 
+def _without_confidence(piece: Piece) -> Piece:
+    """The labels alone, if each comes with its probability."""
+    if piece.value.shape[1:] != (2,) or (whole := np.isin(piece.value, (0, 1)).all(axis=0)).sum() != 1:
+        return piece
+    column = np.argmax(whole)
+    return Piece(f"np.array({piece.expression})[:, {column}]", piece.name, piece.value[:, column])
+
+
 def _roles(site: Site) -> Roles | None:
     """A lone argument holds the rows, unless its name says otherwise."""
     named = (
@@ -122,7 +131,7 @@ def _roles(site: Site) -> Roles | None:
     return next(named, None) or next(lone, None)
 
 
-def _reader(kind: str, layout: Layout) -> Callable[[Array, int], Array]:
+def reader(kind: str, layout: Layout) -> Callable[[Array, int], Array]:
     def read(values: Array, rows: int) -> Array:
         if values.size % rows or not values.size:
             raise Raised(f"it returned an array of shape {values.shape} for {rows} rows")

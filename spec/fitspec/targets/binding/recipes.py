@@ -23,6 +23,7 @@ KNOBS = {
     "tolerance": "1e-09",
     "patience": "1000",
     "degree": "1",
+    "row_weights": "np.ones(len(X))",
 }
 _FIXED = {
     "m": "len(X)",
@@ -100,7 +101,16 @@ class Recipe:
             role == "theta" and slot.place != "script" and self.site.offers(slot, [role])
             for slot, role in self.roles.items()
         )
-        return found | dict.fromkeys(["steps"] * (self.carry is not None) + ["start"] * given)
+        extra = {"steps": self.carry is not None, "start": given, "earlier_y": self._can_fit_again()}
+        return found | {knob: None for knob in extra if extra[knob]}
+
+    def _can_fit_again(self) -> bool:
+        """Whether it is a model's `fit`, which is given its data and no start."""
+        held = {role for slot, role in self.roles.items() if slot.place != "argument"}
+        named = self.site.owner and self.site.function.name == "fit" and not self.site.function.static
+        return bool(
+            named and self.carry is None and not held & {*_DATA} and "theta" not in self.roles.values()
+        )
 
     @property
     def rate_is_plain(self) -> bool:
@@ -118,12 +128,23 @@ class Recipe:
 
     @property
     def penalty_is_plain(self) -> bool:
-        names = [slot.parameter.name for slot, role in self.roles.items() if role.endswith("penalty")]
+        strengths = [slot for slot, role in self.roles.items() if role.endswith("penalty")]
+        names = [slot.parameter.name for slot in strengths]
         spare = [slot for slot in self.site.slots if self.roles.get(slot, "flag") == "flag"]
         switches = [s for s in spare if not vocabulary.roles(s.parameter.name, ["chatter", "quiet"])]
         switches = [s for s in switches if not vocabulary.is_a(s.parameter.name, "intercept_option")]
-        doubtful = "gradient_function" in self.helpers or any(vocabulary.has_role(n, "rate") for n in names)
-        return (bool(self.switch) or not switches) and not doubtful
+        either = any(vocabulary.has_role(name, "rate") for name in names)
+        doubtful = "gradient_function" in self.helpers or (
+            either and not vocabulary.says(self.site.name, "penalised")
+        )
+        dead = all(self.site.is_unread(s) and not self.site.is_for_another_method(s) for s in strengths)
+        dead &= any(vocabulary.is_a(slot.parameter.name, "penalty_option") for slot in switches)
+        return (bool(self.switch) or not switches or dead) and not doubtful
+
+    @property
+    def penalty_is_decay(self) -> bool:
+        names = (slot.parameter.name for slot, role in self.roles.items() if role == "penalty")
+        return any(vocabulary.says(name, "decays") for name in names)
 
     @property
     def is_plain(self) -> bool:
@@ -175,6 +196,8 @@ class Recipe:
         initial = f"np.full({size}, start)" if "start" in knobs else f"np.zeros({size})"
         start = [f"theta = {initial}"] * ("theta" in self.roles.values())
         steps = [f"fitted = {call}"]
+        if "earlier_y" in knobs:
+            steps[:0] = ["y, earlier_y = earlier_y, y", call, "y, earlier_y = earlier_y, y"]
         if self.carry is not None:
             count = "steps" if "steps" in knobs else KNOBS["steps"]
             steps = [f"for _ in range({count}):", *(f"    {line}" for line in [*steps, *self.carry])]

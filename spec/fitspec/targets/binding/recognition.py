@@ -7,7 +7,7 @@ import numpy as np
 
 from fitspec.oracles.conventions import PENALTIES, Convention, Penalty, scalings
 from fitspec.oracles.families import FAMILIES, LINEAR, LOGISTIC, SOFTMAX, Array, Family
-from fitspec.targets.binding import vocabulary
+from fitspec.targets.binding import context, vocabulary
 from fitspec.targets.binding.sites import Site, Unbound, Unrelated
 from fitspec.targets.bound import Function, Shape
 
@@ -171,11 +171,13 @@ def _prediction(
     got = [function(theta, X) for theta, X, _ in points]
     scores = [X @ theta for theta, X, _ in points]
     answers, z = np.concatenate(got), np.concatenate([each.ravel() for each in scores])
-    thresholded = any(np.array_equal(answers > 0, z > cut) for cut in (0, 0.5))
+    linear = context.families(site, "prediction")[0] is LINEAR
+    cuts = (0, 0.5) if linear else (0,)  # least squares can classify too, with its threshold at ½
+    thresholded = any(np.array_equal(answers > 0, z > cut) for cut in cuts)
     if thresholded and np.unique(answers).size == 2 and (family is LINEAR or answers.min() == -1):
         raise Unrelated("it turns a linear score into labels of its own")
     if family is LINEAR:
-        if np.unique(answers).size > 1 and np.all(answers == np.round(answers)):
+        if linear and np.unique(answers).size > 1 and np.all(answers == np.round(answers)):
             raise Unrelated("it rounds a linear score to a class")
         return _distance(got, scores), function
     if family is SOFTMAX:
@@ -189,6 +191,8 @@ def _prediction(
         and vocabulary.kind(site.function.name) != "probability"
     ):
         return _distance(got, [z >= 0 for z in scores]), function
+    if vocabulary.is_a(site.function.name, "predict") and _distance(got, scores) <= MATCH:
+        return 0.0, replace(function, operation="linear_predict", note="the score, before any sigmoid")
     expected = [LOGISTIC.response(z) for z in scores]
     if (
         not vocabulary.is_a(site.function.name, "predict")
@@ -211,6 +215,9 @@ def plausible(function: Function, theta: Array, X: Array, y: Array) -> bool:
     """
     data = () if function.operation.endswith(("predict", "probability")) else (y,)
     value = function(theta, X, *data)
+    if not data and not np.ptp(value.astype(float)):  # a high threshold may give every row one label
+        theta = -5 * theta
+        value = function(theta, X)
     if not (pairs_rows(function, theta, X, y) if data else theta.ndim == 1 and np.ptp(value.astype(float))):
         return False
     if function.operation.endswith("gradient") or len(theta) < 3:

@@ -1,5 +1,6 @@
 """Finds the methods with which a fitted model scores itself: `score(X, y)`, `accuracy(X, y)`, `r2()`."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -41,6 +42,7 @@ def _measures(method: Function) -> Iterator[tuple[str, str | None]]:
         return next((kind for kind in kinds if kind in METRICS), None)
 
     if len(method.returns) == 1:
-        yield "", promised(method.name, *method.returns)
+        call = re.fullmatch(r"(?:\w+\.)*(\w+)\(.*\)", method.returns[0])  # `return r2_score(…)`
+        yield "", promised(method.name, call[1] if call else method.returns[0])
     else:
         yield from ((f"[{i}]", kind) for i, name in enumerate(method.returns) if (kind := promised(name)))

@@ -10,6 +10,8 @@ from fitspec.targets.host import Class, Function, Host, Parameter
 
 DATA = ("X", "y", "table", "held_X", "held_y", "m", "n", "classes")
 MOST_FEATURES = 15  # with the ones, as many columns as the autodiff oracle takes
+_SHOWN_BY_USE = ("steps", "table", "tolerance", "degree")
+_LINEAR_SYSTEM = {"A": "X", "x": "theta", "x0": "theta", "b": "y"}  # Ax = b
 _SETTINGS = ("theta", "intercept", "rate", "steps", "penalty", "batch", "tolerance", "degree")
 
 
@@ -79,18 +81,36 @@ class Site:
         return [Slot(place, parameter) for place, parameters in places.items() for parameter in parameters]
 
     def _spread(self, parameters: Sequence[Parameter]) -> Iterator[Parameter]:
-        """A dictionary of options stands for its entries."""
+        """A dictionary of options stands for its entries, and an optimiser for its own parameters."""
         entries = [entry for function in self.code for entry in function.usage.entries]
         for parameter in parameters:
             keys = {key: default for holder, key, default in entries if holder == parameter.name}
             knobs = any(vocabulary.roles(key, ["rate", "steps", "penalty"]) for key in keys)
-            if knobs and vocabulary.is_a(parameter.name, "options") and parameter.name not in self.settings:
+            if parameter.name in self.settings:
+                yield parameter
+            elif knobs and vocabulary.is_a(parameter.name, "options"):
                 yield from (
                     Parameter(key, not keys[key], next(iter(keys[key]), None), within=parameter)
                     for key in keys
                 )
+            elif optimiser := self._optimiser_for(parameter):
+                whole = replace(parameter, maker=f"target.{optimiser.name}")
+                yield from (replace(each, within=whole) for each in optimiser.parameters)
             else:
                 yield parameter
+
+    def _optimiser_for(self, parameter: Parameter) -> Class | None:
+        """The first class that is named as one, takes a rate, and has a method that this code calls."""
+        if not (parameter.required and vocabulary.has_role(parameter.name, "solver")):
+            return None
+        suited = (
+            each
+            for each in self.host.inventory.classes.values()
+            if each is not self.owner and vocabulary.says(each.name, "optimiser")
+            if any(vocabulary.has_role(p.name, "rate") for p in each.parameters)
+            if any(not method.stub and name in self.function.uses for name, method in each.methods.items())
+        )
+        return next(suited, None)
 
     def _script_variables(self) -> Iterator[Parameter]:
         """Those that describe the script's data are always set, since its values fit no other data."""
@@ -149,9 +169,15 @@ class Site:
         is_size = slot.place in ("script", "attribute") and "side" in self.aliases(name)
         if is_size and not vocabulary.roles(name, ["m", "n", "classes"]):
             return [role for role in among if role in ("m", "n")]
+        if name in _LINEAR_SYSTEM and self._is_linear_system():
+            return [role for role in among if role == _LINEAR_SYSTEM[name]]
         if slot.place == "constant":  # whether a number in the body is a penalty cannot be told
             among = [role for role in among if not role.endswith("penalty")]
         return self._as_called(slot.parameter, among) or self._fillers(slot, among)[:1]
+
+    def _is_linear_system(self) -> bool:
+        names = [parameter.name for parameter in self.function.parameters]
+        return {"A", "b"} <= {*names} and not any(vocabulary.has_role(name, "y") for name in names)
 
     def _as_called(self, parameter: Parameter, among: Sequence[str]) -> list[str]:
         """What the file's own calls pass tells an unknown name's role, or the likelier of several."""
@@ -173,7 +199,11 @@ class Site:
 
     def is_unread(self, slot: Slot) -> bool:
         """Whether it is the constructor's, and the method reads nothing by that name."""
-        return slot.place == "constructor" and not {*self.aliases(slot.parameter.name)} & self.function.uses
+        return (
+            slot.place == "constructor"
+            and not slot.parameter.within
+            and not {*self.aliases(slot.parameter.name)} & self.function.uses
+        )
 
     def is_for_another_method(self, slot: Slot) -> bool:
         others = [m for m in self.owner.methods.values() if m.name != "__init__"] if self.owner else []
@@ -186,7 +216,7 @@ class Site:
         if self.is_stepped(name) and {*own} & {"rate", "penalty"}:  # `alpha` and `beta` may be the line's
             return [role for role in among if role in ("theta", "intercept")]
         if vocabulary.is_known(name):  # a letter says less than its use does
-            telling = [role for role in used if len(name) == 1 and role in ("steps", "table", "tolerance")]
+            telling = [role for role in used if len(name) == 1 and role in _SHOWN_BY_USE]
             telling += ["table"] * ("table" in used and "df" in self.aliases(name) and "X" not in own)
             telling = [role for role in telling if role != "table" or "y" not in own]
             telling += ["tolerance"] * ("tolerance" in used and vocabulary.has_role(name, "threshold"))

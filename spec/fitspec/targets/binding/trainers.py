@@ -11,13 +11,14 @@ import numpy as np
 from fitspec.errors import Broken, Raised
 from fitspec.oracles.families import LINEAR, LOGISTIC, SOFTMAX, Array, Family
 from fitspec.strategies.problems import probe
-from fitspec.targets.binding import casting, coefficients, layouts, tuning, vocabulary
+from fitspec.targets.binding import casting, coefficients, labellers, layouts, tuning, vocabulary
 from fitspec.targets.binding.recipes import GUESSED, NO_LOSS, OPTIONAL, ROLES, Recipe
 from fitspec.targets.binding.sites import Roles, Site, Unbound
 from fitspec.targets.binding.survey import Survey
 from fitspec.targets.bound import Call, numeric
 from fitspec.targets.estimator import FEW_STEPS, Coefficients, Estimator, gentle
 
+MOST_GUESSES = 4
 MOST_READINGS = 6
 MOST_ALTERNATIVES = 6
 # Code that makes no sense in so many layouts of a tier, or raises in so many, will do no better in the rest.
@@ -36,6 +37,8 @@ class Search:
     def bind(self) -> Estimator:
         """The likeliest binding. The others that run are its `alternatives`, found only when needed."""
         site = self.site
+        if len(site.unnamed(ROLES)) > MOST_GUESSES:
+            raise Unbound(site.puzzle(ROLES))
         vague = vocabulary.says(site.function.name, "vague")
         unknown = [role for role in GUESSED if not (vague and role in ("X", "y", "table"))]
         readings = list(
@@ -91,7 +94,8 @@ class Search:
             try:
                 estimator.fit(*estimator.probe())
             except Raised as error:
-                return estimator if isinstance(error, Broken) and not recipe.helpers else None
+                blamed = isinstance(error, Broken) or _needs_square_data(estimator)
+                return estimator if blamed and not recipe.helpers else None
         return None
 
     def _bindings(self, family: Family, roles: Roles) -> Iterator[Estimator]:
@@ -137,6 +141,8 @@ class Search:
                 sensible = mark or (plain and self._surely_trains(estimator, roles, X, y))
                 odd = None if sensible else "no way to call it gave a sensible fit"
                 estimator.unsure = doubt or self._stands_in(recipe, estimator) or estimator.unsure or odd
+                if mark and not self.site.owner and not estimator.queries:
+                    estimator.queries = labellers.of(self.site, layout, estimator, X, y)
                 yield mark, estimator
 
     def _surely_trains(self, estimator: Estimator, roles: Roles, X: Array, y: Array) -> bool:
@@ -190,12 +196,32 @@ class Search:
         for reading in readings[:12]:
             with suppress(Raised):
                 found += tuning.Reading(survey, reading, y).estimators(recipe)
-        found.sort(key=lambda pair: (coefficients.goes_against_names(pair[1].coefficients), pair[0]))
+        found.sort(
+            key=lambda pair: (
+                coefficients.goes_against_names(pair[1].coefficients),
+                bool(pair[1].unsure),
+                pair[0],
+            )
+        )
         ranked = [estimator for _, estimator in found]
         unscaled = [each for each in ranked if not (each.coefficients and each.coefficients.rescaled)]
         # If its answers alone are right, its attributes were misread.
         implied = [replace(each, coefficients=None, memo={}) for each in ranked[:1] if refuted]
         return list(dict.fromkeys([*ranked[:1], *implied, *unscaled[:1], *ranked[1:3]]))
+
+
+def _needs_square_data(estimator: Estimator) -> bool:
+    """A product that lacks its transpose has the right shapes only if X, with or without ones, is square."""
+
+    def multiplies(m: int, n: int) -> bool:
+        X, y = probe(estimator.family, 48, n)
+        try:
+            estimator.fit(X[:m], y[:m], **estimator.gentle(X[:m]))
+        except Raised as error:
+            return isinstance(error, Broken) or error.kind == "AttributeError"
+        return True
+
+    return any(all(multiplies(n + ones, n) and not multiplies(20, n) for n in (6, 9)) for ones in (0, 1))
 
 
 def _optional_starts(site: Site, roles: Roles) -> Iterator[Roles]:

@@ -95,7 +95,10 @@ class Reading:
     def _strength_or_inverse(self, recipe: Recipe) -> Recipe:
         """`C` is the strength if a small one fits better. One that cannot be zero may be an inverse."""
         if other := variants.recast(recipe, "inverse_penalty", "penalty"):
-            return min(recipe, other, key=lambda each: self._loss(each, penalty=1e-9))
+            # It may return its start until a validation, hundreds of steps on, finds something better.
+            idle = self._loss(recipe, penalty=1e-9) == self._loss(other, penalty=1e-9)
+            longer = {"steps": 1000} if idle else {}
+            return min(recipe, other, key=lambda each: self._loss(each, penalty=1e-9, **longer))
         other = variants.recast(recipe, "penalty", "inverse_penalty")
         if other and (recipe.floor or np.isinf(self._loss(recipe, penalty=0.0))):
             return min(replace(recipe, floor=True), other, key=lambda each: self._loss(each, penalty=0.0))
@@ -159,6 +162,7 @@ def untried(recipe: Recipe, family: Family) -> Estimator:
         inverse_penalty="inverse_penalty" in recipe.roles.values(),
         penalty_is_off=bool(recipe.switch),
         penalty_is_plain=recipe.penalty_is_plain,
+        penalty_is_decay=recipe.penalty_is_decay,
         rate_is_plain=recipe.rate_is_plain,
         optional_intercept=recipe.optional_intercept,
         holds_out=not recipe.holds_none_out and vocabulary.mentions(site.function.uses, "holds_out"),
