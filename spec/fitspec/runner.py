@@ -93,7 +93,9 @@ class Session:
 
         def trouble(bound: Bound, first_of: list[Clause]) -> Clause | None:
             first_of = [CLAUSES[_OPTIMUM[bound.operation]]] * bool(bound.unsure) + first_of
-            clauses = [c for c in (*first_of, *_essential(bound)) if c.operation == bound.operation]
+            # Its answers are judged by its parameters, so those have to be read rightly first.
+            essential = sorted(_essential(bound), key=lambda clause: "-follow-" in clause.id)
+            clauses = [c for c in (*first_of, *essential) if c.operation == bound.operation]
             return next((c for c in clauses if self.find(c, bound).status in ("fail", "undecided")), None)
 
         best, worst = first, trouble(first, [])

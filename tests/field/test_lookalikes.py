@@ -55,6 +55,20 @@ def gradient_descent(xs, ys, lr, steps):
 """,
     "accuracy in whole percent": DESCENT
     + "def get_accuracy(y, y_pred): return int(100 * np.mean(y == y_pred))",
+    "label smoothing": LOGISTIC.replace("steps):\n    w", "steps, smoothing=0.2):\n    w").replace(
+        "- y)", "- y - smoothing * (0.5 - y))"
+    ),
+    "a gamma that slows the rate": DESCENT.replace("lr, steps", "lr, steps, gamma=0.9999").replace(
+        "w - lr", "w - gamma**step * lr"
+    ),
+    "a count of strengths": """
+def fit_ridge(X, y, lam=0.1, nlambda=5):
+    for each in lam * np.logspace(2, 0, nlambda):
+        w = np.linalg.solve(X.T @ X + each * np.eye(X.shape[1]), X.T @ y)
+    return w
+""",
+    "a constant of the script named like a weight": "BETA1 = 0.5\n"
+    + DESCENT.replace("w - lr", "w - 2 * BETA1 * lr"),
     "a C that shows only after hundreds of steps": """
 def descend(X, y, lr=0.1, C=1e-7, steps=1000):
     w = best = np.zeros(X.shape[1])
@@ -81,6 +95,56 @@ def gradient(m_now, b_now, x, y, lr):
     "rows and labels": (DESCENT.replace("X", "rows"), ("len(y)", "(len(y) - 1)")),
     "data held out under short names": (DESCENT.replace("y, lr", "y, Xt, yt, lr"), ("w - lr", "w + lr")),
     "a product without its transpose": (DESCENT, ("X.T @", "X @")),
+    "two columns and a degree": (
+        """
+def map_feature(x1, x2, degree):
+    return np.column_stack([x1 ** (i - j) * x2**j for i in range(degree + 1) for j in range(i + 1)])
+""",
+        ("range(i + 1)", "range(max(i, 1))"),
+    ),
+    "a design named Z": (
+        "def nll(w, Z, y): return np.sum(np.logaddexp(0, Z @ w) - y * (Z @ w))",
+        ("- y", "+ y"),
+    ),
+    "a temperature": (
+        """
+def softmax_cost(X, y, theta, temperature):
+    scores = X @ theta / temperature
+    return np.mean(np.log(np.exp(scores).sum(axis=1)) - scores[np.arange(len(y)), y])
+""",
+        ("sum(axis=1)", "max(axis=1)"),
+    ),
+    "a gradient that is flattened class by class": (
+        """
+def softmax_gradient_flat(theta, num_classes, data, labels):
+    E = np.exp(theta.reshape(num_classes, -1) @ data)
+    return ((E / E.sum(axis=0) - np.eye(num_classes)[labels].T) @ data.T / len(labels)).flatten()
+""",
+        ("len(labels)", "len(data)"),
+    ),
+    "a trainer named softmax_regression": (
+        """
+def softmax_regression(X, y, W, eta, max_iter):
+    for _ in range(max_iter):
+        E = np.exp(X @ W)
+        W = W - eta * X.T @ (E / E.sum(axis=1, keepdims=True) - np.eye(W.shape[1])[y]) / len(y)
+    return W
+""",
+        ("W - eta", "W + eta"),
+    ),
+    "Portuguese": (
+        """
+class RegressaoLinear:
+    def treinar(self, entradas, alvos, taxa=0.1, epocas=100):
+        self.pesos, self.vies = np.zeros(entradas.shape[1]), 0.0
+        for _ in range(epocas):
+            erro = self.prever(entradas) - alvos
+            self.pesos, self.vies = self.pesos - taxa * erro @ entradas, self.vies - taxa * erro.sum()
+    def prever(self, entradas): return entradas @ self.pesos + self.vies
+""",
+        ("erro.sum()", "erro.mean()"),
+    ),
+    "a loop that ends a column short": (COORDINATES, ("enumerate(X.T)", "enumerate(X.T[:-1])")),
     "coordinate descent": (COORDINATES, (" + w[j] * column", "")),
     "Ax = b": (
         "def least_squares_fit(A, b): return np.linalg.solve(A.T @ A, A.T @ b)",
@@ -157,6 +221,33 @@ def test_it_conforms(check, name):
 @pytest.mark.parametrize("name", PAIRS)
 def test_it_conforms_and_one_mistake_fails(check_pair, name):
     check_pair(*PAIRS[name])
+
+
+def test_coordinate_descent_for_columns_of_length_one_is_undecided(check):
+    code = COORDINATES.replace(" / (column @ column)", "")
+    scaler = "def normalize_features(X): return X / np.linalg.norm(X, axis=0)\n"
+    assert check(scaler + code).verdict == "undecided"
+    assert check(code).verdict == "fails"
+
+
+def test_a_polynomial_whose_degree_has_an_unknown_name_is_undecided(check):
+    report = check("""
+class Curve:
+    def __init__(self, stopien=2): self.stopien = stopien
+    def fit(self, xs, ys):
+        V = np.vander(xs, 1 + self.stopien)
+        self.a = np.linalg.solve(V.T @ V, V.T @ ys)
+    def predict(self, xs): return np.polyval(self.a, xs)
+""")
+    assert report.verdict == "undecided", report
+
+
+def test_a_list_of_classes_named_labels_is_not_taken_for_the_targets(check):
+    code = """
+class LogisticModel:
+    def loss(self, X, y): return np.mean(np.logaddexp(0, np.where(y == self.labels[1], -1, 1) * (X @ self.w)))
+"""
+    assert check(code).verdict == "undecided"
 
 
 def test_a_wrong_closed_form_is_not_blamed_on_the_steps_of_another_solver(check):

@@ -85,6 +85,44 @@ class WeightedLeastSquares:
         RIDGE.replace("lam=0.1", "lam=0.1, penalty=None").replace("class Ridge", "class LinearModel"),
         ("* self.lam *", "* 0 *"),
     ),
+    "a penalty in Newton's matrix alone": (
+        SIGMOID
+        + """
+def newton(X, y, lam, steps):
+    w = np.zeros(X.shape[1])
+    for _ in range(min(steps, 200)):
+        p = sigmoid(X @ w)
+        w -= np.linalg.solve(X.T * (p * (1 - p)) @ X + lam * np.eye(len(w)), X.T @ (p - y) + lam * w)
+    return w
+""",
+        (" + lam * w", ""),
+    ),
+    "C times the loss, with the wrong weight left free": (
+        SIGMOID
+        + """
+from scipy.optimize import minimize
+class LogisticRegression:
+    def __init__(self, C=1.0): self.C = C
+    def fit(self, X, y):
+        X, penalised = np.c_[X, np.ones(len(X))], np.ones(X.shape[1] + 1)
+        penalised[-1] = 0
+        def objective(w):
+            value = self.C * np.sum(np.logaddexp(0, X @ w) - y * (X @ w)) + penalised @ w**2 / 2
+            return value, self.C * X.T @ (sigmoid(X @ w) - y) + penalised * w
+        result = minimize(objective, np.zeros(X.shape[1]), jac=True, method="L-BFGS-B")
+        self.coef_, self.intercept_, self.loss_ = result.x[:-1], result.x[-1], result.fun
+""",
+        ("penalised[-1]", "penalised[0]"),
+    ),
+    "a dictionary of scores": (
+        RIDGE
+        + """    def predict(self, X): return X @ self.w + self.b
+    def evaluate(self, X, y):
+        errors = self.predict(X) - y
+        return {"mse": np.mean(errors**2), "mae": np.mean(np.abs(errors))}
+""",
+        ("np.mean(np.abs(errors))", "np.abs(np.mean(errors))"),
+    ),
     "the intercept's slope from the last row": (RIDGE, ("errors.mean()", "errors[-1] / len(y)")),
     "a model for each class": (
         SIGMOID
@@ -136,6 +174,19 @@ def test_it_conforms_and_one_mistake_fails(check_pair, name):
 def test_a_warm_start_is_no_mistake(check):
     start = "self.w, self.b = np.zeros(X.shape[1]), 0.0"
     assert check(RIDGE.replace(start, f"if not hasattr(self, 'w'): {start}")).verdict == "conforms"
+
+
+def test_newtons_method_may_diverge_from_its_second_random_start(check):
+    code = """
+class LogisticRegression:
+    def __init__(self, steps=20): self.steps, self.fits = steps, 0
+    def fit(self, X, y):
+        self.w, self.fits = np.full(X.shape[1], 5.0 * self.fits), self.fits + 1
+        for _ in range(min(self.steps, 20)):
+            p = sigmoid(X @ self.w)
+            self.w -= np.linalg.solve(X.T * np.maximum(p * (1 - p), 1e-10) @ X, X.T @ (p - y))
+"""
+    assert check(SIGMOID + code).verdict == "conforms"
 
 
 def test_weight_decay_need_not_follow_the_rate(check):

@@ -14,6 +14,7 @@ from fitspec.clauses.judging import (
     any_rule,
     convergence,
     peers,
+    penalties,
     reported,
     runs,
     scoring,
@@ -22,12 +23,12 @@ from fitspec.clauses.judging import (
     variations,
 )
 from fitspec.clauses.registry import Property, Violation, assert_within, must, should
-from fitspec.errors import Inapplicable, Raised, Refused, Undecided
+from fitspec.errors import Inapplicable, Raised, Undecided
 from fitspec.oracles import bounds, descent
 from fitspec.oracles.families import LINEAR, LOGISTIC, Array, Family, with_ones
 from fitspec.strategies import Inputs, Listed, listed
 from fitspec.strategies.problems import by_hand, fits
-from fitspec.targets.estimator import Estimator, Model
+from fitspec.targets.estimator import Estimator
 
 STEP, OPTIMUM, ALONE = "steps-along-gradient", "reaches-optimum", "predicts-rows-independently"
 of_either_sign = partial(fits, mirrored=True)
@@ -273,48 +274,7 @@ def penalty_shrinks_weights(estimator: Estimator, X: Array, y: Array) -> None:
     """
     if "penalty" not in estimator.knobs:
         raise Inapplicable("it takes no penalty")
-    if estimator.rescales:  # a penalty can be judged only once the scaling is understood
-        with suppress(Violation):
-            convergence.converge(estimator, X, y)
-    plain = None if "rate" in estimator.knobs else convergence.converged(estimator, X, y)
-    if plain and plain.error > runs.NOISY:
-        raise Inapplicable("it stops too early for a penalty to show")
-    for strength in convergence.strengths(len(X)):
-        try:
-            fit = convergence.converge(estimator, X, y, strength)
-        except Refused:
-            if strength > 1:
-                raise Inapplicable("it refuses a strength that is large enough to show") from None
-            raise
-        on = fit.model
-        assert on
-        off = estimator.fit(on.X, on.y, **dict(on.knobs) | {"penalty": 0.0}).theta
-        ratio = min(np.linalg.norm(on.theta[part:]) / np.linalg.norm(off[part:]) for part in (0, 1))
-        if ratio < 0.98:
-            variations.check_strength_ignores_rate(fit)
-            reported.check_own_objective(estimator, X, y)
-            return None if "rate" in estimator.knobs else _check_unequal_columns(estimator, on, strength)
-    if ratio >= 1 and (estimator.penalty_is_plain or ratio > 1.01):
-        assert on
-        on.show()
-        raise Violation(
-            "the fit with the penalty on; expected smaller weights than without",
-            on.theta,
-            off,
-            penalty=strength,
-        )
-    if ratio >= 1:
-        raise Inapplicable("its penalty strength has no effect at its other settings")
-
-
-def _check_unequal_columns(estimator: Estimator, on: Model, strength: float) -> None:
-    """Columns of different sizes get the same penalty, unless the fit first makes them equal."""
-    X = on.X * np.resize([2, 1, 0.5], on.X.shape[1])
-    scores = with_ones(X) @ estimator.fit(X, on.y, **on.knobs).theta
-    expected = with_ones(on.X) @ on.theta
-    if not np.allclose(scores, expected, atol=runs.NEAR * np.abs(expected).max()):
-        with suppress(Undecided):
-            convergence.converge(estimator, X, on.y, strength)
+    penalties.check(estimator, X, y)
 
 
 def _losses(family: Family) -> Inputs:

@@ -60,6 +60,8 @@ def _compare(estimator: Estimator, X: Array, y: Array, penalty: float) -> None:
     others += [value / np.log(2) for value in values]  # in bits
     if family is LINEAR:
         others = [np.sqrt(2 * rows.mean()), np.sqrt(2 * rows.sum()), np.mean(np.abs(scores - y))]
+    if estimator.inverse_penalty:  # C times the loss, plus the penalty
+        others += [value * model.call.variables.get("penalty", 1) for value in values]
     if traits.is_stochastic(estimator):
         others += [*rows, *(2 * rows)]
     if estimator.history.vague and _is_another_measure(losses, family.response(scores) - y, y):

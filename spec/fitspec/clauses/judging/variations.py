@@ -41,9 +41,12 @@ def check_second_fit(fit: Fit) -> None:
         ):
             return
         new, used = (estimator.fit(X, y, **_longer(model, **more)) for more in ({}, {"earlier_y": earlier}))
-        # From the earlier parameters it has further to go, which a rate that decays may not allow.
         moved = _distance(used.theta, new.theta, X)
-        if moved > 3 * NOISY and not (stepping.decays(estimator) and moved > 1.01):
+        if moved > 1.01:  # it has further to go at a rate that decays, or has drawn an unlucky start
+            same = estimator.fit(X, y, **_longer(model, earlier_y=y))
+            if stepping.decays(estimator) or np.array_equal(same.theta, used.theta):
+                return
+        if moved > 3 * NOISY:
             used.show()
             what = "something is left over from an earlier fit to other targets (intercept first)"
             raise Violation(what, used.theta, new.theta, X=X, y=y, earlier_y=earlier)
@@ -82,7 +85,8 @@ def check_strength_ignores_rate(fit: Fit) -> None:
         model.estimator, model.X, model.y, True, **_longer(model, rate=model.knobs["rate"] / 2)
     )
     before, after = (each.objective.l1 + each.objective.l2 for each in (fit, other))
-    if other.model and _at_rest(other) and 0 < 1.7 * before < after:
+    measurable = before > NEAR or not traits.is_stochastic(model.estimator)
+    if other.model and _at_rest(other) and measurable and 1.7 * before < after < 2.3 * before:
         other.model.show()
         what = "the fit at half the rate: the penalty's step is not multiplied by it (intercept first)"
         raise Violation(what, other.model.theta, model.theta, penalty=model.knobs["penalty"])

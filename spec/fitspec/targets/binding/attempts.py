@@ -156,6 +156,10 @@ def _formula(site: Site, kind: str, claimed: bool) -> Bound:
         ]
         state = [name for name in state if not _fills_a_column(site, name)]
         claimed &= all(name in state or name.strip("_") in settings for name in function.attributes)
+        # Beside the targets that it is given, `self.labels` may list the classes.
+        claimed &= "y" not in argument_roles(site) or not any(
+            vocabulary.is_a(name, "class_list") for name in state
+        )
         # A constructor that takes one table is of no use once its every attribute is set.
         built = [slot for slot in site.slots if slot.place == "constructor" and site.needs(slot)]
         given = {role for slot in built for role in site.offers(slot, ["X", "y", "table"])}
@@ -226,6 +230,9 @@ def _trainer(site: Site) -> Bound:
         )
     if estimator.family is not search.families[0] is LINEAR and not site.chosen:
         estimator.unsure = estimator.unsure or "nothing in it speaks of a classifier"
+    scalers = any(vocabulary.says(each, "rescales") for each in site.host.inventory.functions)
+    if scalers and vocabulary.says(name, "coordinates") and not estimator.rescales:
+        estimator.unsure = estimator.unsure or "it may expect columns of length 1"
     if owner and name != "fit" and "fit" in owner.methods:  # `predict` may need what only `fit` keeps
         estimator.unanswered = None
     if owner and estimator.family is LOGISTIC and "probability" not in estimator.queries:

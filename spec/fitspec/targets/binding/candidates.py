@@ -18,7 +18,7 @@ from fitspec.targets.binding.sites import Roles, Site
 from fitspec.targets.bound import Function, Shape, numbers
 
 _CONSTANTS = {"threshold": "0.5", "rate": "1.0", "steps": "1", "tolerance": "1e-12", "degree": "1"}
-_CONSTANTS |= {"mix": "0.0", "any unread": "1", "any ignored": "None"}
+_CONSTANTS |= {"mix": "0.0", "temperature": "1.0", "any unread": "1", "any ignored": "None"}
 _RESPONSES = {
     LINEAR: ["(X @ theta)"],
     LOGISTIC: ["(1 / (1 + np.exp(-X @ theta)))", "(X @ theta)"],
@@ -170,7 +170,9 @@ class Candidates:
             like = variables[first]
             if self.kind != "gradient" or sum(part.size for part in parts) != like.size:
                 return parts[0].squeeze() if self.kind == "loss" else parts[0].ravel()
-            last = as_table(parts[-1], len(like) - len(parts) + 1, transposed=layout.theta == "row")
+            rows, transposed = len(like) - len(parts) + 1, layout.theta == "row"
+            last = parts[-1].reshape(-1, rows) if transposed and parts[-1].ndim == 1 else parts[-1]
+            last = as_table(last, rows, transposed)
             whole = layout.restore(last) if len(parts) == 1 else np.vstack([parts[0].reshape(1, -1), last])
             whole = whole.reshape(like.shape).astype(np.float32 if parts[-1].dtype == np.float32 else float)
             return like - whole if self.stepped else whole

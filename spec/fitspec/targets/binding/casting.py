@@ -116,6 +116,8 @@ def _default_suits(site: Site, slot: Slot, role: str) -> bool:
         return default is None or (number and role in ("n", "classes"))
     if role == "steps":
         return default is None or (number and not 0 < default < 1)
+    if role == "penalty" and isinstance(default, float) and vocabulary.has_role(slot.parameter.name, "rate"):
+        return not 0.9 <= default < 1  # such a `gamma` is momentum, or the rate's decay
     if role == "batch":  # a word may stand for all the rows
         return number or default is None or isinstance(default, str)
     return number or (default is None and role in ("rate", "degree"))

@@ -79,8 +79,11 @@ def loose_end(survey: Survey, reading: Coefficients) -> str | None:
     """With no answers to bear a reading out, another piece that looks like a parameter puts it in doubt."""
     used, n = [piece for piece in survey.pieces if piece.expression in reading.expressions], survey.X.shape[1]
     given = {slot.parameter.name for slot in survey.site.slots if slot.place == "constructor"}
+    defaults = {slot.parameter.name: slot.parameter.default for slot in survey.site.slots}
     for piece in [] if survey.interview.answers else survey.pieces:
         if piece.name in given and not piece.value.any():  # the start that it was given
+            continue
+        if np.array_equal(defaults.get(piece.name, ""), piece.value):  # a setting, such as C or Adam's BETA1
             continue
         if any(_overlap(piece, other) or np.array_equal(piece.value, other.value) for other in used):
             continue
@@ -95,6 +98,16 @@ def loose_end(survey: Survey, reading: Coefficients) -> str | None:
     return None
 
 
+def curve(survey: Survey) -> str | None:
+    """With no parameters to read, predictions that are not linear may be a polynomial's."""
+    values = survey.interview.answers.get("value")
+    rows = with_ones(survey.interview.rows)
+    if values is None or len(values) < len(rows) or not np.isfinite(values).all():
+        return None
+    bends = np.abs(rows @ np.linalg.lstsq(rows, values)[0] - values).max() > 1e-3 * np.ptp(values)
+    return "its predictions are not linear; if it has a degree, --set that to 1" if bends else None
+
+
 def goes_against_names(reading: Coefficients | None) -> bool:
     """Whether it takes for the intercept what is named as a slope, such as `m` in `return m - step, …`."""
     first = reading.names[0].partition(" ")[0] if reading and len({*reading.names}) == 2 else ""
@@ -104,7 +117,7 @@ def goes_against_names(reading: Coefficients | None) -> bool:
 def _overlap(first: Piece, second: Piece) -> bool:
     """Whether one is the other, or a part of it."""
     inner, outer = sorted((first.expression, second.expression), key=len, reverse=True)
-    return f"{inner}[".startswith(f"{outer}[")
+    return f"{inner}[".startswith(f"{outer}[") or f"({outer}," in inner
 
 
 def _likely_scalings(survey: Survey) -> list[Scaling]:

@@ -18,7 +18,7 @@ from fitspec.targets.bound import Function
 NAMED = (
     *("X", "y", "theta", "intercept", "prediction", "penalty", "inverse_penalty", "table"),
     *("m", "n", "classes", "threshold", "rate", "steps", "tolerance", "degree", "batch"),
-    *("held_X", "held_y", "mix"),
+    *("held_X", "held_y", "mix", "temperature"),
 )
 ROLES = (*NAMED, "any unread", "any ignored", "any example")
 _GUESSED = ("theta", "X", "y", "prediction", "intercept", "table", "penalty")

@@ -15,6 +15,7 @@ from fitspec.targets.binding.sites import Roles, Site, Unbound
 from fitspec.targets.bound import Function, Shape, numbers, numeric
 
 _Z = np.array([[0.5, -1, 2], [1.5, 0, -0.25]])
+_POLYNOMIAL_ROLES = [{"X", "degree"}, {"x1", "x2", "degree"}]
 _EXTRAS = {"m": "len(y_true)", "threshold": "0.5"}
 _CONSTRUCTOR = {"rate": "0.01", "steps": "1", "penalty": "0.0", "n": "1", "classes": "2", "degree": "1"}
 _CONSTRUCTOR |= {"X": "np.eye(2)", "y": "np.arange(2)"}
@@ -93,15 +94,21 @@ def activation(site: Site, operation: str, claimed: bool) -> Function:
 
 def polynomial_features(site: Site) -> Function:
     """The number of columns tells whether there is a bias column, and whether there are interactions."""
-    named = [
-        r for r in casting.readings(site, ["X", "degree"], ["degree"]) if {"X", "degree"} <= set(r.values())
+    forms: list[tuple[dict[str, str], int | None]] = [
+        ({"X": "X"}, None),
+        ({"X": "X"}, 1),
+        ({"X": "X[:, 0]"}, 1),
     ]
+    readings = casting.readings(site, ["X", "degree", "x1", "x2"], ["degree"])
+    named = [roles for roles in readings if {*roles.values()} in _POLYNOMIAL_ROLES]
     options = named or list(casting.guesses(site, ["X", "degree"]))
     if not options or vocabulary.mentions(site.function.uses, "rescales", "rounds"):
         raise Unbound(site.puzzle(["X", "degree"]))
+    if "X" not in options[0].values():
+        forms = [({"x1": form.format(0), "x2": form.format(1)}, 2) for form in ("X[:, {}]", "X[:, [{}]]")]
     X, suspects = np.array([[2.0, 3], [5, 7], [11, 13], [17, 19], [23, 29]]), []
-    for argument, width in (("X", None), ("X", 1), ("X[:, 0]", 1)):
-        *setup, call = calls.source(site, options[0], {"X": argument, "degree": "degree"})
+    for arguments, width in forms:
+        *setup, call = calls.source(site, options[0], arguments | {"degree": "degree"})
         found = function(site, "polynomial_features", [*setup, f"result = {call}"], shape=Shape(width=width))
         try:
             got = found(X[:, :width], 3)
@@ -109,16 +116,12 @@ def polynomial_features(site: Site) -> Function:
             continue
         if got.ndim == 2 and len(got) == len(X):
             ones = int(np.sum(np.all(got == 1, axis=0)))
-            traits = ["bias column"] * (ones > 0) + ["no interactions"] * (
-                not width and got.shape[1] - ones == 6
-            )
+            powers_only = width != 1 and got.shape[1] - ones == 6 and {*X[0] ** 3} <= {*got[0]}
+            traits = ["bias column"] * (ones > 0) + ["no interactions"] * powers_only
             found = replace(found, traits=frozenset(traits), note=", ".join(traits), by_the_book=not traits)
-            complete = got.shape[1] - ones in ((3,) if width else (6, 9))
-            if (
-                ones <= 1
-                and complete
-                and np.isin(got, exact.monomials(X[:, :width], 3, 0).astype(float)).all()
-            ):
+            complete = got.shape[1] - ones in ((3,) if width == 1 else (6, 9))
+            known = np.isin(got, exact.monomials(X[:, :width], 3, 0).astype(float)).all()
+            if ones <= 1 and complete and known:
                 return found
             suspects += [found] * (ones <= 1 and bool(named))
     if not suspects:

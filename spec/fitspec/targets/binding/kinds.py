@@ -109,7 +109,7 @@ def _yields_parameters(site: Site) -> bool:
     open_names = len(site.unnamed(recipes.ROLES))
     return (
         (named or solved)
-        and "theta" not in argument_roles(site)
+        and not any(site.needs(s) and site.offers(s, ["theta"]) for s in site.slots if s.place == "argument")
         and len(given & {"X", "y"}) + open_names >= 2
     )
 

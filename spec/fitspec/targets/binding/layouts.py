@@ -187,7 +187,8 @@ def tier(
     apart, takes_y, takes_theta = "intercept" in roles, "y" in roles, "theta" in roles
     ys = ["flat", "column", "row"] if takes_y else ["flat"]
     if family is not LINEAR and takes_y:
-        ys += ["one-hot", "one-hot columns"]
+        at = 1 if family is SOFTMAX else 3  # to a softmax, a column of labels is one class
+        ys[at:at] = ["one-hot", "one-hot columns"]
         ys += ["signed", "signed column"] * (family is not SOFTMAX)
         ys += ["from one", "from one column"] * ("classes" in roles or (family is SOFTMAX and takes_theta))
         ys.sort(

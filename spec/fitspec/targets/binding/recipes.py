@@ -37,6 +37,7 @@ _FIXED = {
     "mix": "0.5",
     "title": "'model'",
     "decay": "1.0",
+    "temperature": "1.0",
     "flag": "False",
     "any ignored": "None",
     "activation": "lambda z: 1 / (1 + np.exp(-z))",
@@ -189,6 +190,8 @@ class Recipe:
                 literals[slot] = False
             elif default is False and vocabulary.is_a(name, "records"):
                 literals[slot] = True
+            elif isinstance(default, float) and vocabulary.is_a(name, "blurs") and name not in site.settings:
+                literals[slot] = 0.0
             elif isinstance(default, str) and "rate" in knobs and vocabulary.has_role(name, "rate"):
                 literals[slot] = "constant"  # a schedule for the rate
         *setup, call = calls.source(site, self.roles, values, literals)

@@ -41,7 +41,10 @@ def _measures(method: Function) -> Iterator[tuple[str, str | None]]:
         kinds = (vocabulary.kind(name) for name in names if name.isidentifier())
         return next((kind for kind in kinds if kind in METRICS), None)
 
-    if len(method.returns) == 1:
+    if len(method.returns) == 1 and method.returns[0].startswith("{"):
+        keys = re.findall(r"[{ ]'(\w+)':", method.returns[0])
+        yield from ((f"[{key!r}]", kind) for key in keys if (kind := promised(key)))
+    elif len(method.returns) == 1:
         call = re.fullmatch(r"(?:\w+\.)*(\w+)\(.*\)", method.returns[0])  # `return r2_score(…)`
         yield "", promised(method.name, call[1] if call else method.returns[0])
     else:

@@ -53,6 +53,7 @@ class Survey:
         paths = [piece for piece in self.returned if piece.value.ndim >= 2 and len(piece.value) >= FEW_STEPS]
         paths = [piece for piece in paths if len(piece.value) != len(self.X)]
         self.returned += [Piece(f"{path.expression}[-1]", path.name, path.value[-1]) for path in paths]
+        self.returned += [*self._class_by_class()]
         self.pieces = list(self.returned)
         for name, value in self.state.items():
             self.pieces += pieces(f"{holder}.{name}", value, name.rpartition(".")[2])
@@ -64,6 +65,14 @@ class Survey:
         forwarded = {"predict": Function("predict", (Parameter("X"),))} if "predict" in self.state else {}
         self.interview = Interview(site, family, layout, self.X, holder, forwarded | found["methods"])
         self.scorers = tuple(scorers.of(site, self.interview.asked_in, holder, found["methods"]))
+
+    def _class_by_class(self) -> Iterator[Piece]:
+        """A general optimiser returns a table of weights as one vector, which may run along either side."""
+        n = self.X.shape[1]
+        for piece in self.returned if self.family is not LINEAR else ():
+            if piece.value.shape in ((2 * n,), (2 * n + 2,)) and not vocabulary.is_a(piece.name, "history"):
+                expression = f"np.reshape({piece.expression}, (len(np.unique(y)), -1))"
+                yield Piece(expression, piece.name, piece.value.reshape(2, -1))
 
     def built_in_classes(self) -> int | None:
         """The count of classes, above two, if its code fixes that as a side of its weights."""

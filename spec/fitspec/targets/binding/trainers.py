@@ -254,7 +254,8 @@ def _survey(recipe: Recipe, family: Family, X: Array, y: Array, steps: int = FEW
 def _fingerprint(estimator: Estimator, layout: layouts.Layout, X: Array, y: Array) -> Any:
     """What tells this binding from others; None if it shows the marks of a wrong layout.
 
-    In the right layout it matters which target goes with which row, and the last column counts.
+    In the right layout it matters which target goes with which row, and the last column counts. Among
+    many, the one before it will do, since a loop may end a column short.
     """
     knobs = estimator.gentle(X)
     try:
@@ -265,7 +266,11 @@ def _fingerprint(estimator: Estimator, layout: layouts.Layout, X: Array, y: Arra
     except Raised:
         return None
     size = np.abs(theta).max()
-    if theta.ndim > 1 or not size < 1e6 or np.abs(shifted - theta)[-1] <= 1e-6 * size:
+    if (
+        theta.ndim > 1
+        or not size < 1e6
+        or np.abs(shifted - theta)[-1 - (len(theta) > 4) :].max() <= 1e-6 * size
+    ):
         return None
     flat = (layout.x, layout.y, layout.container) == ("rows", "flat", "array")
     if not flat and len(theta) > 2 and np.ptp(theta[1:]) <= 1e-9 * size:  # code for one feature, broadcast

@@ -138,7 +138,7 @@ class Reading:
         survey = self.survey
         return replace(
             untried(recipe, survey.family),
-            unsure=coefficients.loose_end(survey, self.where) if self.where else None,
+            unsure=coefficients.loose_end(survey, self.where) if self.where else coefficients.curve(survey),
             coefficients=self.where,
             queries=survey.interview.queries,
             history=survey.history(),
