@@ -12,6 +12,7 @@ import numpy as np
 from fitspec.clauses.judging import (
     answers,
     any_rule,
+    batches,
     convergence,
     peers,
     penalties,
@@ -120,7 +121,7 @@ def steps_along_gradient(estimator: Estimator) -> None:
         any_rule.check_rate_reaches_every_parameter(estimator)
         any_rule.check_step_is_symmetric(estimator)
     stepping.check(estimator)
-    stepping.check_batches(estimator)
+    batches.check(estimator)
 
 
 @both("updates-together", follows=(STEP,))

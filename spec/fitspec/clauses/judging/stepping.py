@@ -13,7 +13,6 @@ from fitspec.oracles.families import LINEAR, Array, Family, with_ones
 from fitspec.targets.estimator import Estimator, Model, Scaling
 
 SHAPES = ((3, 1), (5, 2), (7, 3), (41, 4))  # odd counts, so that no fixed batch size divides them
-BATCH_NOISE = 0.2  # in the direction of a mean of 2400 random rows' gradients: over six standard errors
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,9 @@ def multiples(estimator: Estimator, m: int, n: int, scaling: Scaling | None) -> 
     ratios = np.where(vanishes, first.move / first.gradient, second.move / second.gradient)
     misses = np.abs(first.move - ratios * first.gradient) > slack(estimator) * np.abs(first.move).max()
     # No sound rule turns the intercept's step alone, so the weights' multiple stands for it.
-    if misses[0] and estimator.coefficients and first.move[1:].all() and not vanishes.any():
+    # An intercept that is solved for, and not stepped, has no gradient.
+    stepped = all(abs(each.gradient[0]) > 1e-3 * np.abs(each.gradient).max() for each in (first, second))
+    if misses[0] and stepped and estimator.coefficients and first.move[1:].all():
         ratios[0], misses[0] = ratios[1], False
     return (first, ratios) if first.move.any() and np.isfinite(ratios).all() and not misses.any() else None
 
@@ -165,38 +166,6 @@ def check(estimator: Estimator) -> None:
     expected = misses(convention, step, step.move)[1]
     details: dict[str, Any] = {"X": step.model.X, "y": step.model.y, "start": np.round(step.start, 6) + 0.0}
     raise Violation("one step, divided by the rate (intercept first)", -step.move, -expected, **details)
-
-
-def check_batches(estimator: Estimator) -> None:
-    """Over many tiny steps, small batches lead the way that whole ones do, however they are drawn.
-
-    The columns are centred, so that rows which are parted from their targets lead nowhere.
-    """
-    if "batch" not in estimator.knobs or estimator.holds_out or estimator.rescales:
-        return
-    n = estimator.shape.features(2)
-    X, y = data(estimator.family, 24, n)
-    X = X - X.mean(axis=0)
-    y = np.round(1 + X.sum(axis=1)) if estimator.family is LINEAR else (X.sum(axis=1) > -0.6).astype(int)
-    with suppress(Raised, Inapplicable):
-        whole, few = (take(estimator, X, y, *each) for each in ((1, 24), (3, 8)))
-        if _turn(whole, few) <= slack(estimator):
-            return
-        half, many = (take(estimator, X, y, steps, 8) for steps in (150, 300))
-        # If it stops by itself or slows down, its few draws prove nothing.
-        steady = 1.8 < np.linalg.norm(many.move) / np.linalg.norm(half.move) < 2.2
-        if steady and _turn(whole, many) > BATCH_NOISE:
-            many.model.show()
-            what = "the direction of 300 tiny steps on batches of 8 (intercept first)"
-            raise Violation(what, _direction(many), _direction(whole), X=X, y=y)
-
-
-def _direction(step: Step) -> Array:
-    return -step.move / np.linalg.norm(step.move)
-
-
-def _turn(one: Step, other: Step) -> float:
-    return float(np.linalg.norm(_direction(one) - _direction(other)))
 
 
 def _check_steps_are_fresh(estimator: Estimator, first: Step) -> None:

@@ -11,6 +11,7 @@ from fitspec.targets.binding import (
     helpers,
     loops,
     metrics,
+    misgivings,
     named,
     recipes,
     trainers,
@@ -214,25 +215,8 @@ def _trainer(site: Site) -> Bound:
         if not search.ran or site.function.name == "__init__":
             raise
         estimator = replace(search, watched=True, moved=0, errors=[]).bind()
-    owner = site.owner
-    name, kind = site.function.name, vocabulary.kind(site.function.name)
-    evident = kind in ("trainer", "gradient") or name == "__init__" or vocabulary.says(name, "regression")
-    evident |= vocabulary.says(name, "linear_regression")
-    evident |= bool(site.partner) or (vocabulary.says(name, "result") and not owner)
-    placed = any(
-        vocabulary.family(part) or vocabulary.kind(part) == "trainer" for part in site.name.split(".")
-    )
-    evident |= "steps" in estimator.knobs and (kind == "perhaps" or (placed and "rate" in estimator.knobs))
-    idle = "theta" in argument_roles(site) and not (site.function.loops or estimator.knobs or site.owner)
-    if not site.chosen and (idle or not evident):
-        estimator.unsure = (
-            f"it is not clear that it trains; --bind {estimator.label}={site.name} would say so"
-        )
-    if estimator.family is not search.families[0] is LINEAR and not site.chosen:
-        estimator.unsure = estimator.unsure or "nothing in it speaks of a classifier"
-    scalers = any(vocabulary.says(each, "rescales") for each in site.host.inventory.functions)
-    if scalers and vocabulary.says(name, "coordinates") and not estimator.rescales:
-        estimator.unsure = estimator.unsure or "it may expect columns of length 1"
+    owner, name = site.owner, site.function.name
+    estimator.unsure = misgivings.about(site, estimator, search.families[0]) or estimator.unsure
     if owner and name != "fit" and "fit" in owner.methods:  # `predict` may need what only `fit` keeps
         estimator.unanswered = None
     if owner and estimator.family is LOGISTIC and "probability" not in estimator.queries:
