@@ -145,6 +145,10 @@ class RegressaoLinear:
         ("erro.sum()", "erro.mean()"),
     ),
     "a loop that ends a column short": (COORDINATES, ("enumerate(X.T)", "enumerate(X.T[:-1])")),
+    "a short name for the mean squared error": (
+        "def mean_sq_err(y, y_hat): return np.mean((y - y_hat) ** 2)",
+        ("np.mean", "np.sum"),
+    ),
     "coordinate descent": (COORDINATES, (" + w[j] * column", "")),
     "Ax = b": (
         "def least_squares_fit(A, b): return np.linalg.solve(A.T @ A, A.T @ b)",
