@@ -46,10 +46,9 @@ def _strong_enough(estimator: Estimator, X: Array, y: Array) -> tuple[float, Fit
     fit = convergence.converge(estimator, X, y, weak)
     assert fit.model
     share = _share(fit.model)
-    if share < CLEARLY_SHRUNK:
+    # Under a stronger L1 penalty, too few weights may be left to tell its strength by.
+    if share < (SHRUNK if fit.objective.l1 else CLEARLY_SHRUNK):
         return weak, fit
-    if fit.objective.l1:  # with every weight at zero, nothing would show its strength
-        strong = min(strong, round(weak / 3 / max(1 - share, 1e-9), 2))
     try:
         return strong, convergence.converge(estimator, X, y, strong)
     except (Refused, Undecided) as error:
