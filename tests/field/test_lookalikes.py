@@ -69,6 +69,12 @@ def fit_ridge(X, y, lam=0.1, nlambda=5):
 """,
     "a constant of the script named like a weight": "BETA1 = 0.5\n"
     + DESCENT.replace("w - lr", "w - 2 * BETA1 * lr"),
+    "a step that belongs to the driver code": SIGMOID
+    + """
+if __name__ == "__main__":
+    model = make_model()
+    def train_step(x, t): model.W -= 0.1 * model.compute_gradients(x, t)
+""",
     "a C that shows only after hundreds of steps": """
 def descend(X, y, lr=0.1, C=1e-7, steps=1000):
     w = best = np.zeros(X.shape[1])
@@ -252,6 +258,16 @@ class LogisticModel:
     def loss(self, X, y): return np.mean(np.logaddexp(0, np.where(y == self.labels[1], -1, 1) * (X @ self.w)))
 """
     assert check(code).verdict == "undecided"
+
+
+def test_a_small_setting_is_not_read_as_the_intercept(check):
+    report = check("""
+class LinearRegression:
+    def fit(self, X, y): self.w, self.tol = np.linalg.lstsq(X, y)[0], 1e-4
+    def predict(self, X): return X @ self.w
+""")
+    assert report.verdict == "conforms", report
+    assert report.bindings[0].convention.endswith("the intercept is absent")
 
 
 def test_a_wrong_closed_form_is_not_blamed_on_the_steps_of_another_solver(check):

@@ -85,3 +85,10 @@ def test_weights_that_have_hardly_moved_are_not_the_optimum_under_an_l1_penalty(
     weights = np.full(6, 0.005)
     theta = np.append(y.mean() / 3 - X.mean(axis=0) @ weights, weights)
     assert objectives.identify(LINEAR, theta, X, y, penalties=True, noise=1e-3).error > 0.1
+
+
+@pytest.mark.parametrize(("m", "n", "classes"), [(13, 9, 2), (7, 2, 3), (48, 15, 3)])
+def test_a_probe_with_few_rows_for_its_columns_holds_numbers(m, n, classes):
+    X, y = probe(LOGISTIC, m, n, 0, classes)
+    assert np.isfinite(X).all()
+    assert set(y) == set(range(classes))

@@ -16,7 +16,8 @@ def probe(family: Family, m: int, n: int, seed: int = 0, classes: int = 2) -> tu
 
     Every column holds the same values in another order, so scaling inside `fit` treats all columns alike.
     """
-    m = m if m >= n + 4 else 3 * n  # for code that takes only many features
+    fewest = n + 4 if family is LINEAR else n + classes + 3
+    m = m if m >= fewest else max(3 * n, fewest)  # for code that takes only many features
     rng = np.random.default_rng([seed, m, n])
     X = _columns(rng, m, n)
     weights = rng.uniform(0.6, 1.4, n) * np.resize([1, -1, 1], n)

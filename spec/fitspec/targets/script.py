@@ -324,9 +324,18 @@ def _is_main_guard(node: ast.stmt) -> bool:
 
 
 def _guarded(node: ast.stmt) -> list[ast.stmt]:
-    """The definitions among the driver code, and its imports, which any definition may need."""
+    """The driver code's imports, which any definition may need, and definitions that use none of its data."""
     body = node.body if isinstance(node, ast.If) and _is_main_guard(node) else []
-    return [inner for inner in body if isinstance(inner, ast.Import | ast.FunctionDef | ast.ClassDef)]
+    names = (inner for statement in body for inner in source.executed(statement))
+    data = {name.id for name in names if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store)}
+    return [
+        inner
+        for inner in body
+        if isinstance(inner, ast.Import)
+        or (
+            isinstance(inner, _Def) and not data & source.global_reads(_compile(inner, "", annotations=False))
+        )
+    ]
 
 
 def _summary(node: ast.stmt) -> str:

@@ -42,7 +42,8 @@ def readings(survey: Survey) -> list[Coefficients]:
     every = [_reading(option, scaling, n) for scaling, option in product([None, *scalings], options)]
     shares = [_agreement(survey, table(survey, reading)) for reading in every]
     if max(shares, default=0) > BORNE_OUT:
-        return [every[int(np.argmax(shares))]]
+        # A tiny setting changes no answer when it is taken for the intercept, so names break a tie.
+        return [every[max(range(len(every)), key=lambda i: (shares[i], options[i % len(options)].named))]]
     # A softmax may be written in terms of −XW, and the column of ones may hold −1.
     mirrored = [_negated(reading, slice(None)) for reading in every if table(survey, reading).shape[1] == 2]
     mirrored += [
