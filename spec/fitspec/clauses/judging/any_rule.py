@@ -22,9 +22,9 @@ def check_settings_count(estimator: Estimator) -> None:
         usual = sketch(estimator)
         X, y, theta = usual.X, usual.y, usual.theta
         names = ["rate"] * estimator.rate_is_plain + ["start"] * ({"start", "rate"} <= set(estimator.knobs))
-        if is_direct(estimator) and convergence.converged(estimator, X, y) is None:
-            return  # what is wrong with it is where it ends
         for name in (name for name in names if ignores(estimator, name)):
+            if is_direct(estimator) and convergence.converged(estimator, X, y) is None:
+                return  # what is wrong with it is where it ends
             if objectives.identify(estimator.family, theta, X, y, X.shape[1] > 4, 0.0).error > 0.1:
                 raise Violation(f"the {name} that it is given has no effect", theta, "a different fit")
 

@@ -56,10 +56,10 @@ def take(estimator: Estimator, X: Array, y: Array, steps: int = 1, batch: int | 
         "patience": 1000,
     }
     twice, once = (estimator.fit(X, y, rate=times * rate / count, **knobs) for times in (2, 1))
-    longer = dict(once.knobs) | {"steps": 2 * steps * count}
-    moved = not np.array_equal(once.theta, twice.theta)
-    if count > 1 and moved and np.array_equal(estimator.fit(X, y, **longer).theta, once.theta):
-        raise Inapplicable("it cannot take one step alone, and stops by itself when its steps are tiny")
+    if count > 1 and not np.array_equal(once.theta, twice.theta):
+        longer = estimator.fit(X, y, **dict(once.knobs) | {"steps": 2 * steps * count})
+        if np.array_equal(longer.theta, once.theta):
+            raise Inapplicable("it cannot take one step alone, and stops by itself when its steps are tiny")
     start = 2 * once.theta - twice.theta
     return Step(
         once, start, (once.theta - twice.theta) / rate, estimator.family.gradient(start, with_ones(X), y)

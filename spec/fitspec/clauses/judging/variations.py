@@ -14,8 +14,8 @@ from fitspec.oracles.families import LINEAR, Array, with_ones
 from fitspec.targets.estimator import Model
 
 
-def _at_rest(fit: Fit | None) -> Model | None:
-    return fit.model if fit and fit.model and fit.error <= NEAR and fit.model.theta.ndim == 1 else None
+def _at_rest(fit: Fit) -> Model | None:
+    return fit.model if fit.model and fit.error <= NEAR and fit.model.theta.ndim == 1 else None
 
 
 def _longer(model: Model, **changes: Any) -> dict[str, Any]:
@@ -52,10 +52,10 @@ def check_second_fit(fit: Fit) -> None:
             raise Violation(what, used.theta, new.theta, X=X, y=y, earlier_y=earlier)
 
 
-def check_row_weights(fit: Fit | None) -> None:
+def check_row_weights(fit: Fit) -> None:
     """A row of weight 3 counts as three rows of weight 1."""
     model = _at_rest(fit)
-    if not (fit and model) or fit.objective.penalised or "row_weights" not in model.estimator.knobs:
+    if not model or fit.objective.penalised or "row_weights" not in model.estimator.knobs:
         return
     estimator, X, y = model.estimator, model.X, model.y
     if estimator.holds_out or traits.is_stochastic(estimator):

@@ -94,8 +94,8 @@ class Search:
             try:
                 estimator.fit(*estimator.probe())
             except Raised as error:
-                blamed = isinstance(error, Broken) or _needs_square_data(estimator)
-                return estimator if blamed and not recipe.helpers else None
+                blamed = not recipe.helpers and (isinstance(error, Broken) or _needs_square_data(estimator))
+                return estimator if blamed else None
         return None
 
     def _bindings(self, family: Family, roles: Roles) -> Iterator[Estimator]:
@@ -221,7 +221,9 @@ def _needs_square_data(estimator: Estimator) -> bool:
             return isinstance(error, Broken) or error.kind == "AttributeError"
         return True
 
-    return any(all(multiplies(n + ones, n) and not multiplies(20, n) for n in (6, 9)) for ones in (0, 1))
+    widths = (6, 9)
+    if_square = any(all(multiplies(n + ones, n) for n in widths) for ones in (0, 1))
+    return if_square and not any(multiplies(20, n) for n in widths)
 
 
 def _optional_starts(site: Site, roles: Roles) -> Iterator[Roles]:
